@@ -1,0 +1,1 @@
+"""The named configs, installed as `spacy_namesake.configs`."""

@@ -1,0 +1,1 @@
+"""Link names in text to your own knowledge base."""
