@@ -1,0 +1,24 @@
+"""Read and write labelled mentions, entity lists, and the documents to link."""
+
+from .conversion import Conversion, convert
+from .docbin import document_from_doc
+from .entities import entities_from_spacy_kb, is_entity_list, read_entities, write_entities
+from .labelled import FORMATS, Labelled, read_labelled, write_labelled
+from .links import Row, read_rows, write_links
+
+__all__ = [
+    "FORMATS",
+    "Conversion",
+    "Labelled",
+    "Row",
+    "convert",
+    "document_from_doc",
+    "entities_from_spacy_kb",
+    "is_entity_list",
+    "read_entities",
+    "read_labelled",
+    "read_rows",
+    "write_entities",
+    "write_labelled",
+    "write_links",
+]

@@ -1,0 +1,159 @@
+"""Open files for the readers and writers, and keep the list of an input's bad rows."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO, TextIO
+
+from ..atomic import replacing_file
+from ..errors import NamesakeError
+from ..records import MAX_DOCUMENT_LENGTH, Entity
+
+MAX_LINE_LENGTH = 10 * MAX_DOCUMENT_LENGTH
+"""In characters: room for the longest text with every character escaped, and its mentions."""
+
+STANDARD_STREAM = Path("-")
+
+_LISTED_FAULTS = 20
+_COMPRESSORS: dict[str, Callable[..., Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """What every reader yields: a row that is not yet validated, and where it was."""
+
+    line: int
+    fields: dict[str, Any]
+    entities: tuple[Entity, ...] = ()
+    """What the row says about entities, in formats that describe them."""
+    whole: bool = False
+    """No other row adds mentions to this document, so it need not be held in memory."""
+
+
+class InvalidRow(Exception):
+    """The cause for which one row cannot be used. The rest of its file can still be read."""
+
+
+class Source:
+    """An input file, and the faults found in it so far."""
+
+    def __init__(self, path: str | Path, encoding: str = "utf-8") -> None:
+        self.path = Path(path)
+        self.name = "<stdin>" if self.path == STANDARD_STREAM else str(path)
+        self.encoding = encoding
+        self.unit = ""
+        """What `Record.line` counts, where that is not lines."""
+        self.faults: list[str] = []
+        self._line = 0
+
+    @contextmanager
+    def open_binary(self) -> Iterator[BinaryIO]:
+        """The file's bytes, decompressed."""
+        if self.path == STANDARD_STREAM:
+            yield sys.stdin.buffer
+            return
+        try:
+            with _COMPRESSORS.get(self.path.suffix.lower(), open)(self.path, "rb") as stream:
+                yield stream
+        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise NamesakeError(
+                f"Cannot read {self.name}: {cause}. Check the path, and that the file is whole."
+            ) from error
+
+    @contextmanager
+    def open_text(self) -> Iterator[TextIO]:
+        """The file's text, with its line ends as they are, since offsets count them."""
+        try:
+            encoding = codecs.lookup(self.encoding).name
+        except LookupError:
+            raise NamesakeError(
+                f"Unknown encoding {self.encoding!r}. Give --encoding a name such as cp1252."
+            ) from None
+        with self.open_binary() as binary:
+            encoding = "utf-8-sig" if encoding == "utf-8" else encoding
+            stream = io.TextIOWrapper(binary, encoding, newline="")
+            try:
+                yield stream
+            except UnicodeError as error:
+                raise self._encoding_error(error) from error
+            finally:
+                stream.detach()  # Standard input stays open.
+
+    def lines(self, stream: TextIO, start: str = "") -> Iterator[str]:
+        """The lines of `open_text()`. `start` is what was already taken from the first one."""
+        while line := start + stream.readline(MAX_LINE_LENGTH + 1):
+            start = ""
+            self._line += 1
+            if len(line) > MAX_LINE_LENGTH:
+                raise self.error(
+                    self._line,
+                    f"the line has over {MAX_LINE_LENGTH:,} characters. "
+                    "Split it into several documents.",
+                )
+            yield line
+
+    def error(self, line: int, cause: str) -> NamesakeError:
+        """The error for a fault after which nothing more can be read."""
+        return NamesakeError(f"{self.name}:{self.unit}{line}: {cause}")
+
+    def reject(self, line: int, cause: object) -> None:
+        """Note a bad row."""
+        self.faults.append(f"{self.name}:{self.unit}{line}: {cause}")
+
+    def raise_faults(self, remedy: str) -> None:
+        """Raise one error for all the bad rows. Its first line can stand alone."""
+        if not self.faults:
+            return
+        first, *others = self.faults
+        if not others:
+            raise NamesakeError(f"{first}. Fix the row, {remedy}.")
+        listed = others[: _LISTED_FAULTS - 1]
+        if len(others) > len(listed):
+            listed.append(f"and {len(others) - len(listed):,} more")
+        summary = f"{len(self.faults):,} bad rows, the first at {first}. Fix them, {remedy}."
+        raise NamesakeError("\n  ".join([summary, *listed]))
+
+    def _encoding_error(self, error: UnicodeError) -> NamesakeError:
+        line = self._line + 1
+        if isinstance(error, UnicodeDecodeError):
+            line += error.object.count(b"\n", 0, error.start)
+        return NamesakeError(
+            f"{self.name}:{line}: this is not {self.encoding} text. Save the file as UTF-8, "
+            "or name its encoding with --encoding, such as cp1252 or utf-16."
+        )
+
+
+def extension(path: str | Path) -> str:
+    """The suffix that gives a file's format: `.csv` for `Names.CSV.gz`."""
+    path = Path(path)
+    if path.suffix.lower() in _COMPRESSORS:
+        path = path.with_suffix("")
+    return path.suffix.lower()
+
+
+@contextmanager
+def open_output(path: str | Path) -> Iterator[BinaryIO]:
+    """Replace a file atomically, compressed if its name says so. `-` is standard output."""
+    path = Path(path)
+    if path == STANDARD_STREAM:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    with ExitStack() as stack:
+        stream = stack.enter_context(replacing_file(path))
+        if compressor := _COMPRESSORS.get(path.suffix.lower()):
+            stream = stack.enter_context(compressor(stream, "wb"))
+        yield stream

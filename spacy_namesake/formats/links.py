@@ -1,0 +1,236 @@
+"""Read the documents to link, and write them out again with their links."""
+
+import json
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from ..errors import NamesakeError
+from ..records import MAX_DOCUMENT_LENGTH, NIL, Document, Link
+from .docbin import read_docbin
+from .files import STANDARD_STREAM, InvalidRow, Record, Source, extension
+from .jsonl import read_json, write_json
+from .mention_tables import UNLABELLED_TABLE, gives_span, span_of
+from .tables import TABLE_EXTENSIONS, read_table, write_table
+from .validation import as_id, as_text, given_spans, require, to_mention
+
+_TEXT_EXTENSIONS = (".txt", ".text", ".md")
+_PLACE_COLUMNS = ("mention", "start", "end")
+_LINK_COLUMNS = (*_PLACE_COLUMNS, "entity", "name", "score", "reason")
+_LONGEST_CELL = 32_000  # Excel spills a cell of over 32,767 characters into the rows below.
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A document to link, and what the user gave with it."""
+
+    document: Document
+    """Its mentions are unlabelled, and in the user's order."""
+    fields: Mapping[str, Any]
+    """The user's keys and values for the document, without its spans."""
+    spans: Sequence[Mapping[str, Any]] | None = None
+    """The user's keys and values for each mention. None where the input gave no spans."""
+    columns: tuple[str, ...] = ()
+    """The order of the user's columns, if the row is from a table."""
+
+    @property
+    def has_mentions(self) -> bool:
+        """Whether to keep the document's mentions, even if there are none, or to find some."""
+        return self.spans is not None
+
+
+_Result = tuple[Row, Document, Sequence[Link]]
+
+
+def read_rows(path: str | Path, *, encoding: str = "utf-8") -> Iterator[Row]:
+    """Stream JSON, a table, a DocBin, a text file, a folder of text files, or `-` for stdin.
+
+    The stream ends at the first bad row, with an error that lists all of the file's bad rows.
+    """
+    path = Path(path)
+    if path != STANDARD_STREAM and path.is_dir():
+        for file in _text_files(path):
+            yield from _file_rows(Source(file, encoding), file.relative_to(path).as_posix())
+    else:
+        yield from _file_rows(Source(path, encoding), path.name)
+
+
+def write_links(
+    path: str | Path | None, results: Iterable[_Result], *, names: Callable[[str], str]
+) -> None:
+    """Write JSON lines, or for .csv and .tsv a row a mention. None is standard output.
+
+    A result is a row, the document that holds the linked mentions, and a link for each mention.
+    `names` gives an entity's name, for tables.
+    """
+    if path is not None and extension(path) in TABLE_EXTENSIONS:
+        _write_link_table(path, results, names)
+    else:
+        write_json(path or STANDARD_STREAM, (_linked_fields(*result) for result in results))
+
+
+def _text_files(folder: Path) -> list[Path]:
+    files = sorted(
+        file
+        for file in folder.rglob("*")
+        if extension(file) in _TEXT_EXTENSIONS
+        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
+        and file.is_file()
+    )
+    if not files:
+        raise NamesakeError(
+            f"{folder} holds no text files ({', '.join(_TEXT_EXTENSIONS)}). Name a file to read."
+        )
+    return files
+
+
+def _file_rows(source: Source, name: str) -> Iterator[Row]:
+    suffix = extension(source.path)
+    if suffix in TABLE_EXTENSIONS:
+        rows = _join(_to_rows(source, read_table(source, UNLABELLED_TABLE), _table_row))
+    elif suffix in _TEXT_EXTENSIONS:
+        rows = _to_rows(source, _read_text(source, name), _json_row)
+    else:
+        records = read_docbin(source) if suffix == ".spacy" else read_json(source)
+        rows = _to_rows(source, records, _json_row)
+    yield from rows
+    source.raise_faults("or take bad rows out of the input")
+
+
+def _read_text(source: Source, name: str) -> Iterator[Record]:
+    with source.open_text() as stream:
+        yield Record(1, {"id": name, "text": stream.read(MAX_DOCUMENT_LENGTH + 1)})
+
+
+def _to_rows(
+    source: Source, records: Iterable[Record], to_row: Callable[[Record], Row]
+) -> Iterator[Row]:
+    for record in records:
+        try:
+            row = to_row(record)
+            if not source.faults:
+                yield row
+        except InvalidRow as cause:
+            source.reject(record.line, cause)
+        if source.faults and source.path == STANDARD_STREAM:
+            return  # A stream may never end.
+
+
+def _json_row(record: Record) -> Row:
+    fields = record.fields
+    spans = given_spans(fields)
+    if fields.pop("mentions", None) is None:
+        fields.pop("spans", None)
+    return Row(_document(record, spans), fields, spans)
+
+
+def _table_row(record: Record) -> Row:
+    cells = record.fields
+    columns = tuple(key for key in cells if key not in _PLACE_COLUMNS)
+    if not gives_span(cells):
+        return Row(_document(record, None), {key: cells[key] for key in columns}, None, columns)
+    spans = [span_of(cells)]
+    fields = {key: cell for key, cell in cells.items() if key not in spans[0]}
+    return Row(_document(record, spans), fields, spans, columns)
+
+
+def _document(record: Record, spans: Sequence[Mapping[str, Any]] | None) -> Document:
+    require(record.fields, ("text",))
+    text = as_text(record.fields["text"], "text")
+    id = as_id(record.fields.get("id"), "id") or str(record.line)
+    return Document(id, text, tuple([to_mention(text, span) for span in spans or ()]))
+
+
+def _join(rows: Iterable[Row]) -> Iterator[Row]:
+    """Make one document of neighbouring rows that give mentions in the same text."""
+    for fields, run in groupby(rows, lambda row: row.fields if row.has_mentions else None):
+        if fields is None:
+            yield from run
+            continue
+        group = list(run)
+        mentions = tuple(mention for row in group for mention in row.document.mentions)
+        spans = [span for row in group for span in row.spans or ()]
+        first = group[0]
+        yield Row(
+            Document(first.document.id, fields["text"], mentions), fields, spans, first.columns
+        )
+
+
+def _own_spans(row: Row, document: Document) -> Sequence[Mapping[str, Any]]:
+    return [{}] * len(document.mentions) if row.spans is None else row.spans
+
+
+def _linked_fields(row: Row, document: Document, links: Sequence[Link]) -> dict[str, Any]:
+    spans = [
+        {
+            **own,
+            "start": mention.start,
+            "end": mention.end,
+            "entity": None if link.entity == NIL else link.entity,
+            "score": _score(link),
+            "reason": link.reason,
+        }
+        for own, mention, link in zip(
+            _own_spans(row, document), document.mentions, links, strict=True
+        )
+    ]
+    return {**row.fields, "mentions": spans}
+
+
+def _score(link: Link) -> float | None:
+    return None if link.score is None else float(link.score)
+
+
+def _write_link_table(
+    path: str | Path, results: Iterable[_Result], names: Callable[[str], str]
+) -> None:
+    # The header depends on the last row too, since JSON rows differ in their keys.
+    columns: dict[str, None] = {}
+    with tempfile.TemporaryFile("w+", encoding="ascii") as spool:
+        for row, document, links in results:
+            fields = {key: _cell(value) for key, value in row.fields.items()}
+            mentions = list(_mention_cells(row, document, links, names))
+            for keys in (row.columns, fields, *(own for own, _ in mentions)):
+                columns.update(dict.fromkeys(keys))
+            spool.write(json.dumps([fields, mentions]) + "\n")
+        spool.seek(0)
+        rows = (
+            [*map((fields | own).get, columns), *cells]
+            for fields, mentions in map(json.loads, spool)
+            for own, cells in mentions
+        )
+        write_table(path, [*columns, *_link_headings(columns)], rows)
+
+
+def _mention_cells(
+    row: Row, document: Document, links: Sequence[Link], names: Callable[[str], str]
+) -> Iterator[tuple[dict[str, Any], list[Any]]]:
+    """For each mention, the user's cells and those of `_LINK_COLUMNS`."""
+    for own, mention, link in zip(_own_spans(row, document), document.mentions, links, strict=True):
+        cells = {
+            f"mention_{key}" if key in row.fields else key: _cell(value)
+            for key, value in own.items()
+            if key not in _PLACE_COLUMNS
+        }
+        name = "" if link.entity == NIL else names(link.entity)
+        place = [document.name(mention), mention.start, mention.end]
+        yield cells, [*place, link.entity, name, _score(link), link.reason]
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, list | dict):
+        value = json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str) and len(value) > _LONGEST_CELL:
+        return value[:_LONGEST_CELL] + "…"
+    return value
+
+
+def _link_headings(columns: Iterable[str]) -> Iterator[str]:
+    taken = {column.lower() for column in columns}
+    for heading in _LINK_COLUMNS:
+        while heading in taken:
+            heading = f"linked_{heading}"
+        yield heading

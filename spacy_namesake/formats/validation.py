@@ -1,0 +1,167 @@
+"""Check the values of a row, whatever format it came from."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from ..records import MAX_DOCUMENT_LENGTH, NIL, Mention
+from .files import InvalidRow
+
+LIST_SEPARATOR = "|"
+
+_SHOWN_LENGTH = 100
+
+
+def show(value: object) -> str:
+    """A value, short enough for a message."""
+    shown = repr(value[:_SHOWN_LENGTH] if isinstance(value, str) else value)
+    return shown if len(shown) <= _SHOWN_LENGTH else f"{shown[:_SHOWN_LENGTH]}..."
+
+
+def require(fields: Any, keys: Collection[str]) -> None:
+    """Check that `fields` is an object that has all of `keys`."""
+    if not isinstance(fields, dict):
+        raise InvalidRow(f"expected an object with the keys {list(keys)}, found {show(fields)}")
+    if not all(key in fields for key in keys):
+        raise InvalidRow(f"expected the keys {list(keys)}, found {show(list(fields))}")
+
+
+def as_text(value: Any, key: str) -> str:
+    """A string that can be encoded, and that is within the limit."""
+    if not isinstance(value, str):
+        raise InvalidRow(f"{key} is {show(value)}, not a string")
+    if len(value) > MAX_DOCUMENT_LENGTH:
+        raise InvalidRow(f"{key} is over the limit of {MAX_DOCUMENT_LENGTH:,} characters")
+    try:
+        value.isascii() or value.encode()
+    except UnicodeEncodeError as error:
+        raise InvalidRow(f"{key} has half of a UTF-16 pair at offset {error.start}") from None
+    return value
+
+
+def as_id(value: Any, key: str) -> str:
+    """An id as a string, which is empty for none: `12` equals `"12"`, and `"007"` stays."""
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return as_text(value, key).strip()
+    # Above 2**53, a float has lost digits of the id.
+    if type(value) is int or (type(value) is float and value.is_integer() and abs(value) < 2**53):
+        return str(int(value))
+    raise InvalidRow(f"{key} is {show(value)}, not a string or a whole number")
+
+
+def as_ids(value: Any, key: str) -> list[str]:
+    """The distinct items of a list, or of a string with `|` between them."""
+    items = value.split(LIST_SEPARATOR) if isinstance(value, str) else as_list(value, key)
+    return list(dict.fromkeys(filter(None, (as_id(item, f"one of {key}") for item in items))))
+
+
+def as_list(value: Any, key: str) -> list[Any]:
+    """A list, which is empty for null."""
+    if value is not None and not isinstance(value, list):
+        raise InvalidRow(f"{key} is {show(value)}, not a list")
+    return value or []
+
+
+def as_spans(value: Any, key: str) -> list[dict[str, Any]]:
+    """A list of objects."""
+    spans = as_list(value, key)
+    for span in spans:
+        if not isinstance(span, dict):
+            raise InvalidRow(f"one of {key} is {show(span)}, not an object with start and end")
+    return spans
+
+
+def given_spans(fields: Mapping[str, Any]) -> list[dict[str, Any]] | None:
+    """A row's `mentions`, or spaCy's and Prodigy's `spans`. None if it has neither."""
+    if (mentions := fields.get("mentions")) is not None:
+        return as_spans(mentions, "mentions")
+    spans = fields.get("spans")
+    if isinstance(spans, dict):  # Doc.to_json keeps the span groups apart.
+        return [span for group in spans.values() for span in as_spans(group, "spans")]
+    return None if spans is None else as_spans(spans, "spans")
+
+
+def label_of(span: Mapping[str, Any]) -> str | None:
+    """The entity of a span: an id, `NIL`, or None where it is unlabelled."""
+    for key in ("entity", "kb_id"):
+        if key in span:
+            return NIL if span[key] is None else as_id(span[key], key) or None
+    return None
+
+
+def to_mention(text: str, span: Mapping[str, Any], entity: str | None = None) -> Mention:
+    """Place a span in its text, by its offsets or else by its name."""
+    name = span.get("mention", span.get("text"))
+    name = as_id(name, "the mention") if name else ""
+    start, end = _offset(span.get("start"), "start"), _offset(span.get("end"), "end")
+    if start is None and end is None and name:
+        start, end = _find(text, name)
+    elif start is None or end is None:
+        given = [key for key, value in span.items() if value not in (None, "")]
+        raise InvalidRow(f"expected start and end, or a mention alone, found {show(given)}")
+    elif not 0 <= start < end <= len(text) or (name and not _same(text[start:end], name)):
+        raise InvalidRow(_misplaced(text, start, end, name))
+
+    candidates = span.get("candidates")
+    if candidates is None or candidates == "":
+        return Mention(start, end, entity)
+    # Sorted, because published candidate lists put the right answer first.
+    return Mention(start, end, entity, tuple(sorted(as_ids(candidates, "candidates"))))
+
+
+def _offset(value: Any, key: str) -> int | None:
+    if type(value) is int or value is None:
+        return value
+    if isinstance(value, str) and not value.strip():
+        return None
+    try:
+        if type(value) is not bool and float(value).is_integer():
+            return int(float(value))
+    except (TypeError, ValueError):
+        pass
+    raise InvalidRow(f"{key} is {show(value)}, not an offset in characters")
+
+
+def _same(found: str, name: str) -> bool:
+    return found == name or _plain(found) == _plain(name)
+
+
+def _plain(name: str) -> list[str]:
+    return unicodedata.normalize("NFC", name).split()
+
+
+def _misplaced(text: str, start: int, end: int, name: str) -> str:
+    offsets = f"offsets {start} to {end}"
+    as_utf16 = text.encode("utf-16-le")[2 * start : 2 * end].decode("utf-16-le", "replace")
+    if name and start >= 0 and _same(as_utf16, name):
+        return f"{offsets} of {show(name)} count UTF-16 units; count an emoji as one character"
+    if start >= end:
+        return f"{offsets} hold no text; end is exclusive, and must be above start"
+    if start < 0 or end > len(text):
+        return f"{offsets} are outside the text, which has {len(text)} characters"
+    return f"{offsets} hold {show(text[start:end])}, not the mention {show(name)}"
+
+
+def _find(text: str, name: str) -> tuple[int, int]:
+    spellings = sorted({name, *(unicodedata.normalize(form, name) for form in ("NFC", "NFD"))})
+    pattern = "|".join(r"\s+".join(map(re.escape, each.split())) for each in spellings)
+    places = [match.span() for match in re.finditer(pattern, text)]
+    words = [
+        (start, end)
+        for start, end in places
+        if not _joins_word(text[start - 1 : start]) and not _joins_word(text[end : end + 1])
+    ]
+    places = words or places
+    if not places:
+        raise InvalidRow(f"the mention {show(name)} is not in the text {show(text)}")
+    if len(places) > 1:
+        raise InvalidRow(f"the mention {show(name)} occurs {len(places)} times; give start and end")
+    return places[0]
+
+
+def _joins_word(character: str) -> bool:
+    # Not isalnum: in scripts without spaces, such as Chinese, a whole name touches other letters.
+    return character.islower() or character.isupper() or character.isdigit()

@@ -1,0 +1,82 @@
+import pytest
+from spacy.kb import InMemoryLookupKB
+from spacy.vocab import Vocab
+
+from spacy_namesake.errors import NamesakeError
+from spacy_namesake.formats import (
+    entities_from_spacy_kb,
+    is_entity_list,
+    read_entities,
+    write_entities,
+)
+from spacy_namesake.records import Entity
+
+ENTITIES = [
+    Entity("007", "Bond", ("James", "J. B."), "A spy", "https://a.example"),
+    Entity("12", "Q"),
+]
+LISTS = {
+    "a.csv": "Cast\nQID;Name;Aliases;Description;URL\n"
+    "007;Bond;James | J. B.;A spy;https://a.example\n12;Q\n12;Q;;;\n",
+    "a.jsonl": [
+        {"id": "007", "name": "Bond", "aliases": ["James", "J. B."], "description": "A spy"}
+        | {"url": "https://a.example"},
+        {"id": 12, "name": "Q", "description": None},
+    ],
+}
+
+
+@pytest.mark.parametrize("name", LISTS)
+def test_lists(write, name):
+    path = write(name, LISTS[name])
+    assert is_entity_list(path)
+    assert read_entities(path) == ENTITIES
+    write_entities(path, ENTITIES)
+    assert read_entities(path) == ENTITIES
+
+
+@pytest.mark.parametrize("row", ['1,Roy,"Won, twice"', "1;Roy;Won, twice", "1\tRoy\tWon, twice"])
+def test_a_list_without_a_header(write, row):
+    path = write("a.csv", row)
+    assert is_entity_list(path)
+    assert read_entities(path) == [Entity("1", "Roy", description="Won, twice")]
+
+
+def test_a_real_list(samples):
+    first, *others = read_entities(samples / "emerson-entities.csv")
+    assert first == Entity("Q312545", "Roy Stanley Emerson", description="Australian tennis player")
+    assert len(others) == 2
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("key,name\n1,Roy\n", "expected a header with the columns id"),
+        ("id,label\n1,Roy\n", r"found \['id', 'label'\]"),
+        ("id,name\n1,Roy\n1,Ralph\n", ":3: an earlier row describes '1' differently"),
+        ("id,name\nNIL,Roy\n,Al\n", "2 bad rows"),
+        ("1,Roy,Won, twice\n", "needs double quotes"),
+    ],
+)
+def test_bad_lists(write, content, message):
+    with pytest.raises(NamesakeError, match=message):
+        read_entities(write("a.csv", content))
+
+
+def test_labelled_files_are_not_lists(write):
+    assert not is_entity_list(write("a.csv", "id,Text,mention,entity\n"))
+    assert not is_entity_list(write("a.jsonl", [{"id": 1, "name": "a", "text": "Roy"}]))
+    assert not is_entity_list(write("a.spacy", b""))
+
+
+def test_a_spacy_kb(tmp_path):
+    kb = InMemoryLookupKB(Vocab(), entity_vector_length=2)
+    for id in ("Q2", "Q1", "Q3"):
+        kb.add_entity(id, 1, [0, 0])
+    kb.add_alias("Emerson", ["Q1", "Q2"], [0.5, 0.5])
+    kb.add_alias("Roy", ["Q1"], [1])
+    with pytest.raises(NamesakeError, match="not a saved InMemoryLookupKB"):
+        read_entities(tmp_path)
+    kb.to_disk(tmp_path)
+    expected = [Entity("Q1", "Roy", ("Emerson",)), Entity("Q2", "Emerson"), Entity("Q3")]
+    assert entities_from_spacy_kb(kb) == read_entities(tmp_path) == expected
