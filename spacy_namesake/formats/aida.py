@@ -17,6 +17,7 @@ DOCUMENT_MARK = "-DOCSTART-"
 
 _PARTS = ("train", "testa", "testb")
 _CANDIDATE_KEYS = {"ENTITY": {"origText", "url"}, "CANDIDATE": {"url"}}
+_LABEL = re.compile(r"--NME--|wikipedia\.org/wiki/")
 _HEADING = re.compile(rf"{DOCUMENT_MARK} \((\d+)(testa|testb)?\b.*\)")
 
 
@@ -39,6 +40,8 @@ class _Article:
         start = len(self.text)
         self.text += cells[0]
         if len(cells) == 1:
+            if _LABEL.search(cells[0]):
+                raise InvalidRow(f"expected tabs between the columns of {show(cells[0])}")
             return
         if len(cells) >= 4 and cells[1] == "B":
             self.spans.append({"start": start, "entity": self._entity(*cells[3:5])})

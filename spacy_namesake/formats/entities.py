@@ -89,7 +89,10 @@ def _to_entity(fields: dict[str, Any]) -> Entity:
     )
     if id in ("", NIL):
         raise InvalidRow(f"{show(id)} cannot be the id of the entity {show(name)}")
-    return Entity(id, name, tuple(as_ids(fields.get("aliases"), "aliases")), description, url)
+    entity = Entity(id, name, tuple(as_ids(fields.get("aliases"), "aliases")), description, url)
+    if entity == Entity(id):  # Most likely a title or a footnote.
+        raise InvalidRow(f"{show(id)} stands alone, with no name, alias, description or URL")
+    return entity
 
 
 def _load_spacy_kb(folder: Path) -> "InMemoryLookupKB":

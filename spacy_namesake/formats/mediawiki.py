@@ -71,7 +71,7 @@ def read_mediawiki(source: Source) -> Iterator[Record]:
     for number, page in enumerate(_elements(source)):
         if not _in_main_namespace(page) or page.find("{*}redirect") is not None:
             continue
-        title = page.findtext("{*}title", "")
+        title = _title(page)
         url = wiki.address and wiki.address + quote(title.replace(" ", "_"), safe="/(),:")
         revisions = page.findall("{*}revision/{*}text")
         wikitext = (revisions[-1].text or "") if revisions else ""
@@ -96,8 +96,12 @@ def _survey(source: Source) -> _Wiki:
                 embeds = namespace.get("key") in _EMBEDDING_NAMESPACES
                 (wiki.embedding if embeds else wiki.namespaces).add((namespace.text or "").lower())
         elif _in_main_namespace(element) and (to := element.find("{*}redirect")) is not None:
-            wiki.redirects[element.findtext("{*}title", "")] = to.get("title", "")
+            wiki.redirects[_title(element)] = normal_title(to.get("title", ""))
     return wiki
+
+
+def _title(page: ElementTree.Element) -> str:
+    return normal_title(page.findtext("{*}title", ""))
 
 
 def _in_main_namespace(element: ElementTree.Element) -> bool:

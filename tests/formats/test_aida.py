@@ -51,6 +51,7 @@ def test_candidates_are_sorted_and_share_titles_with_the_label(aida, write):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        (AIDA.replace("\t", ","), ":2: expected tabs"),
         ("-DOCSTART- -X- O\n", ":1: .*not plain CoNLL"),
         ("-DOCSTART- (1 a)\nRoy\tI\tRoy\tRoy\n", ":2: expected a token, then B"),
     ],

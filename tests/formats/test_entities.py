@@ -55,6 +55,7 @@ def test_a_real_list(samples):
         ("id,label\n1,Roy\n", r"found \['id', 'label'\]"),
         ("id,name\n1,Roy\n1,Ralph\n", ":3: an earlier row describes '1' differently"),
         ("id,name\nNIL,Roy\n,Al\n", "2 bad rows"),
+        ("My list,,\n1,Roy,Won\n", ":1: 'My list' stands alone"),
         ("1,Roy,Won, twice\n", "needs double quotes"),
     ],
 )

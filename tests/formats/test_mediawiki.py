@@ -29,7 +29,7 @@ DUMP = f"""<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.10/"><siteinf
 <base>https://wiki.example/wiki/Main_Page</base>
 <namespaces><namespace key="0"/><namespace key="6">Datei</namespace></namespaces></siteinfo>
 {page("Mercury (planet)", ARTICLE)}{page("Talk:Sun", "[[Sun]] talk", namespace=1)}
-{page("Sol", redirect="Sun star")}{page("Sun star", redirect="Sun")}
+{page("Sol", redirect="Sun star")}{page("Sun_star", redirect="Sun")}
 {page("Loop", redirect="Loop")}{page("Hermes", redirect="Mercury (planet)")}</mediawiki>"""
 
 
