@@ -1,5 +1,6 @@
 """Write files so that a fault leaves the old contents or the new ones, whole."""
 
+import ctypes
 import os
 import secrets
 import shutil
@@ -72,3 +73,46 @@ def _is_stream(path: Path) -> bool:
     if path.parent in (Path("/dev"), Path("/dev/fd")):
         return True
     return path.exists() and not path.is_file() and not path.is_dir()
+
+
+@contextmanager
+def replacing_folder(path: str | Path) -> Iterator[Path]:
+    """Give an empty folder that takes the place of `path` if the block ends without an error."""
+    target = Path(path).resolve()
+    temporary = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
+    temporary.mkdir(parents=True)
+    try:
+        yield temporary
+        for file in temporary.rglob("*"):
+            if file.is_file():
+                with file.open("rb+") as written:
+                    os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, temporary)
+            _exchange(temporary, target)
+        else:
+            temporary.rename(target)
+    finally:
+        shutil.rmtree(temporary, ignore_errors=True)
+
+
+def _exchange(new: Path, old: Path) -> None:
+    """Swap two folders: in one step on Linux and macOS, which the standard library does not offer."""
+    names, swap, here = (os.fsencode(new), os.fsencode(old)), 2, -100
+    libc = ctypes.CDLL(None) if os.name == "posix" else None
+    if (
+        libc
+        and hasattr(libc, "renameat2")
+        and libc.renameat2(here, names[0], here, names[1], swap) == 0
+    ):
+        return
+    if libc and hasattr(libc, "renamex_np") and libc.renamex_np(*names, swap) == 0:
+        return
+    aside = new.with_suffix(".old")
+    old.rename(aside)
+    try:
+        new.rename(old)
+    except OSError:
+        aside.rename(old)
+        raise
+    aside.rename(new)

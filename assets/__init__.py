@@ -1,0 +1,1 @@
+"""The sample corpus, installed as `spacy_namesake.assets`."""

@@ -1,0 +1,44 @@
+"""The `namesake` command. Each command imports what it needs when it runs, to keep `--help` quick."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from ..errors import NamesakeError
+from ..progress import showing_progress
+from . import building, converting, linking
+
+app = typer.Typer(
+    help="Link names in text to your own knowledge base.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    building.build,
+    linking.link,
+    linking.evaluate,
+    converting.convert,
+    building.tune,
+    building.adjust,
+):
+    app.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. What a user can put right is a message and the status 1, not a traceback."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    logger, handler = logging.getLogger("spacy_namesake"), logging.StreamHandler()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        with showing_progress():
+            app(arguments, prog_name="namesake")
+    except (NamesakeError, OSError) as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(1)
+    finally:
+        logger.removeHandler(handler)

@@ -1,0 +1,137 @@
+"""`build`, and its two steps that can run alone: `tune` and `adjust`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from ..atomic import refuse_overwrite
+from ..errors import NamesakeError
+from . import options
+
+Steps = Annotated[int | None, Option(min=0, help="Tuning steps, if not the config's. 0 is none.")]
+Base = Annotated[str | None, Option(help="A spaCy pipeline whose NER finds the mentions.")]
+
+
+def build(
+    paths: Annotated[
+        list[Path],
+        Argument(
+            metavar="[TRAIN] OUT", help="Labelled mentions, and the pipeline folder to write."
+        ),
+    ],
+    dev: options.Dev = None,
+    config: options.Config = "default",
+    lang: options.Lang = None,
+    encoder: options.EncoderName = None,
+    base: Base = None,
+    entities: Annotated[
+        Path | None, Option(help="A list of ids, names, aliases, descriptions and URLs.")
+    ] = None,
+    precision: options.Precision = None,
+    tune_steps: Steps = None,
+    adjust: Annotated[
+        bool | None, Option(help="Adjust the KB's thresholds, or don't, whatever the config says.")
+    ] = None,
+    snippets: Annotated[
+        bool, Option("--snippets", help="Keep the text around each example, for explanations.")
+    ] = False,
+    device: options.Device = None,
+    encoding: options.Encoding = "utf-8",
+    skip_invalid: options.SkipInvalid = False,
+) -> None:
+    """Build a spaCy pipeline from labelled mentions, an entity list, or both."""
+    if len(paths) > 2 or (len(paths) == 1 and entities is None):
+        raise NamesakeError("Give TRAIN and OUT, or OUT alone with --entities.")
+    train, out = paths[0] if len(paths) == 2 else None, paths[-1]
+    refuse_overwrite(out, train, dev, entities, config, encoder, base)
+    from ..formats import read_entities
+
+    documents = options.read_documents(train, encoding, skip_invalid)
+    dev_documents = options.read_documents(dev, encoding, skip_invalid)
+    if dev and not dev_documents:
+        raise NamesakeError(f"{dev} has no documents. Leave out --dev.")
+    listed = read_entities(entities, encoding=encoding) if entities else []
+    from ..pipeline import folders
+
+    folders.check_output(out)
+    nlp = folders.new_pipeline(config, lang=lang, base=base)
+    linker = folders.linker_in(nlp)
+    linker.runtime = linker.runtime.on(device)
+    linker.settings = linker.settings.updated(
+        _given(
+            encoder={"name": encoder},
+            tuning={"steps": tune_steps},
+            kb={"adjust": adjust, "snippets": snippets or None},
+        )
+    )
+    summary = linker.fit(documents, entities=listed, dev=dev_documents, precision=precision)
+    folders.save(nlp, out)
+    typer.echo(
+        f"{summary}\nSaved {out}. It links at {linker.core.settings.scorer.threshold:.3g} and up."
+    )
+
+
+def tune(
+    texts: Annotated[
+        Path, Argument(help="Labelled mentions. The config 'paper' takes raw text too.")
+    ],
+    out: Annotated[Path, Argument(help="The folder to write, for `build --encoder`.")],
+    config: options.Config = "default",
+    lang: options.Lang = None,
+    encoder: options.EncoderName = None,
+    base: Base = None,
+    steps: Steps = None,
+    seconds: Annotated[float | None, Option(help="Stop after this long.")] = None,
+    device: options.Device = None,
+    encoding: options.Encoding = "utf-8",
+) -> None:
+    """Tune the config's encoder, and save it."""
+    refuse_overwrite(out, texts, config, encoder, base)
+    from ..encoding.base import Runtime
+    from ..settings import Settings
+    from ..training import tuning
+
+    changes = _given(encoder={"name": encoder}, tuning={"steps": steps, "seconds": seconds})
+    settings = Settings.load(config).for_language(lang or "en").updated(changes)
+    if settings.tuning.kind == "masked":
+        from ..pipeline.rows import read_with_mentions
+
+        documents = read_with_mentions(texts, base, encoding=encoding)
+    else:
+        documents = options.read_documents(texts, encoding, skip_invalid=False)
+    tuning.tune(documents, out, settings, runtime=Runtime().on(device))
+    typer.echo(f"Saved {out}. Use it with: build --encoder {out} --tune-steps 0")
+
+
+def adjust(
+    pipeline: options.Pipeline,
+    out: Annotated[Path, Argument(help="The pipeline folder to write.")],
+    dev: options.Dev = None,
+    precision: options.Precision = None,
+    encoding: options.Encoding = "utf-8",
+    skip_invalid: options.SkipInvalid = False,
+) -> None:
+    """Set a built pipeline's thresholds: against similar entities ('paper'), and on a dev set."""
+    refuse_overwrite(out, pipeline, dev)
+    documents = options.read_documents(dev, encoding, skip_invalid)
+    from ..pipeline import folders
+    from ..training import build
+
+    folders.check_output(out)
+    nlp, linker = folders.load(pipeline)
+    if linker.core.settings.scorer.kind == "threshold":
+        linker.core = build.adjust(linker.core)
+    elif not documents:
+        typer.echo("This scorer reads no entity thresholds, so only --dev would change it.")
+    linker.core = build.calibrate(linker.core, documents, precision)
+    folders.save(nlp, out)
+    typer.echo(f"Saved {out}. It links at {linker.core.settings.scorer.threshold:.3g} and up.")
+
+
+def _given(**sections: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    return {
+        section: {key: value for key, value in values.items() if value is not None}
+        for section, values in sections.items()
+    }

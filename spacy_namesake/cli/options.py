@@ -1,0 +1,47 @@
+"""The arguments that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from ..records import Document
+
+Pipeline = Annotated[str, Argument(help="A pipeline's folder, or the name of its package.")]
+Config = Annotated[str, Option(help="default, fast, paper, arnn, or a config file.")]
+Lang = Annotated[
+    str | None, Option(help="spaCy's code for the language. All but en get a multilingual encoder.")
+]
+EncoderName = Annotated[
+    str | None, Option("--encoder", help="A model's name or folder, in place of the config's.")
+]
+Dev = Annotated[Path | None, Option(help="Labelled mentions, with strangers, to calibrate on.")]
+Precision = Annotated[
+    float | None,
+    Option(help="Raise the threshold until this share of links is right, such as 0.95."),
+]
+Threshold = Annotated[
+    float | None, Option(help="The lowest score to link at, if not the pipeline's.")
+]
+Device = Annotated[str | None, Option(help="Where the encoder runs, such as cpu or cuda.")]
+Encoding = Annotated[str, Option(help="The text encoding of the input.")]
+SkipInvalid = Annotated[
+    bool, Option("--skip-invalid", help="List bad rows and leave them out, and do not stop.")
+]
+
+
+def read_documents(path: Path | None, encoding: str, skip_invalid: bool) -> list[Document]:
+    """Read labelled mentions, and say which rows were left out."""
+    from ..formats import read_labelled
+
+    if path is None:
+        return []
+    labelled = read_labelled(path, encoding=encoding, skip_invalid=skip_invalid)
+    report_skipped(labelled.skipped)
+    return labelled.documents
+
+
+def report_skipped(skipped: list[str]) -> None:
+    for message in skipped:
+        typer.echo(f"Skipped {message}", err=True)

@@ -1,0 +1,162 @@
+"""Nested columns over flat arrays, so that a million rows need no Python object each.
+
+A column is an array, a `Ragged` or a `Table`. All three give their rows by `column[rows]`.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any, Generic, Self, TypeVar, get_args, get_origin, get_type_hints
+
+import numpy as np
+
+Array = np.ndarray
+C = TypeVar("C", bound="Array | Ragged[Any] | Table")
+
+
+@dataclass(frozen=True)
+class Ragged(Generic[C]):
+    """Rows of different lengths: row `i` is `values[offsets[i]:offsets[i + 1]]`."""
+
+    offsets: Array
+    values: C
+
+    @classmethod
+    def from_lengths(cls, lengths: Array, values: C) -> Self:
+        offsets = np.zeros(len(lengths) + 1, np.int64)
+        np.cumsum(lengths, out=offsets[1:])
+        return cls(offsets, values)
+
+    @classmethod
+    def from_owners(cls, owners: Array, values: C, rows: int) -> Self:
+        """From values that are sorted by `owners`, the row of each."""
+        return cls.from_lengths(np.bincount(owners, minlength=rows), values)
+
+    @property
+    def lengths(self) -> Array:
+        return self.offsets[1:] - self.offsets[:-1]
+
+    @property
+    def owners(self) -> Array:
+        """The row of each value."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    def expand(self, rows: Array) -> tuple[Array, Array]:
+        """For each value of the given rows: its place in `rows`, and its place in `values`."""
+        return ranges(self.offsets[rows], self.offsets[rows + 1])
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, rows: Array) -> Self:
+        starts, ends = self.offsets[rows], self.offsets[rows + 1]
+        values: Any = self.values[_indices(starts, ends)]
+        return self.from_lengths(ends - starts, values)
+
+
+class Strings(Ragged[Array]):
+    """Strings, as rows of UTF-8 bytes."""
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> Self:
+        encoded = [string.encode("utf8", "surrogatepass") for string in strings]
+        lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
+        return cls.from_lengths(lengths, np.frombuffer(b"".join(encoded), np.uint8))
+
+    def tolist(self) -> list[str]:
+        data, bounds = self.values.tobytes(), pairwise(self.offsets.tolist())
+        return [data[start:end].decode("utf8", "surrogatepass") for start, end in bounds]
+
+
+class Table:
+    """The base of a frozen dataclass whose fields are columns of one length."""
+
+    def __len__(self) -> int:
+        return len(next(iter(vars(self).values())))
+
+    def __getitem__(self, rows: Array) -> Self:
+        return type(self)(**{name: column[rows] for name, column in vars(self).items()})
+
+    def replace(self: Any, **columns: Any) -> Any:
+        """A copy with some columns exchanged."""
+        return replace(self, **columns)
+
+
+def concat(parts: Sequence[C]) -> C:
+    """The rows of columns of one type, one after the other."""
+    first: Any = parts[0]
+    columns: Sequence[Any] = parts
+    if len(parts) == 1:
+        return first
+    if isinstance(first, Ragged):
+        lengths = np.concatenate([part.lengths for part in columns])
+        first = first.from_lengths(lengths, concat([part.values for part in columns]))
+    elif isinstance(first, Table):
+        first = first.replace(**{n: concat([vars(p)[n] for p in columns]) for n in vars(first)})
+    else:
+        first = np.concatenate(columns)
+    return first
+
+
+def flatten(column: Any, name: str) -> Iterator[tuple[str, Array]]:
+    """The arrays under a column or any dataclass of arrays, each with its dotted path."""
+    if isinstance(column, Array):
+        yield name, column
+    else:
+        for field, child in vars(column).items():
+            yield from flatten(child, f"{name}.{field}")
+
+
+def unflatten(kind: Any, name: str, arrays: Mapping[str, Array]) -> Any:
+    """The inverse of `flatten`, for a column of the type `kind`."""
+    if kind is Array:
+        return arrays[name]
+    if kind is Strings or get_origin(kind) is Ragged:
+        fields = {"offsets": Array, "values": (*get_args(kind), Array)[0]}
+    else:
+        fields = get_type_hints(kind)
+    children = {key: unflatten(child, f"{name}.{key}", arrays) for key, child in fields.items()}
+    return (get_origin(kind) or kind)(**children)
+
+
+def ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
+    """For each integer of each range: the range that it is from, and the integer."""
+    return np.repeat(np.arange(len(starts)), ends - starts), _indices(starts, ends)
+
+
+def _indices(starts: Array, ends: Array) -> Array:
+    lengths = ends - starts
+    shifts = np.repeat(ends - np.cumsum(lengths), lengths)
+    return shifts + np.arange(len(shifts))
+
+
+def group_max(groups: Array, values: Array, size: int, empty: float = 0) -> Array:
+    """The largest value of each of `size` groups, and at least `empty`."""
+    result = np.full(size, empty, values.dtype)
+    np.maximum.at(result, groups, values)
+    return result
+
+
+def group_ranks(groups: Array, *keys: Array) -> Array:
+    """Each item's place in its group, by the lowest first key, then the lowest second key."""
+    order = np.lexsort((*reversed(keys), groups))
+    ranks = np.empty(len(groups), np.int64)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return ranks
+
+
+def unique_pairs(left: Array, right: Array) -> tuple[Array, Array, Array]:
+    """The distinct pairs of two arrays of indices, sorted, and each pair's place among them."""
+    keys, inverse = np.unique(left.astype(np.int64) << 32 | right, return_inverse=True)
+    return keys >> 32, keys & 0xFFFFFFFF, inverse
+
+
+def find(haystack: Array, needles: Array) -> Array:
+    """The place of each needle in a sorted array, or -1."""
+    places = np.searchsorted(haystack, needles)
+    return np.where(np.searchsorted(haystack, needles, "right") > places, places, -1)
+
+
+def slices(length: int, size: int) -> Iterator[slice]:
+    """Consecutive slices of at most `size` that cover `length` items."""
+    return (slice(start, start + size) for start in range(0, length, size))

@@ -1,0 +1,1 @@
+"""Mentions to vectors. Only the modules that run a network import torch."""

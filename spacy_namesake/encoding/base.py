@@ -1,0 +1,76 @@
+"""What the rest of the package asks of an encoder."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+import numpy as np
+
+from ..columns import Array, Table
+from ..errors import NamesakeError
+from ..settings import Settings
+from ..text.batch import Batch
+
+BACKENDS = ("auto", "fp32", "bf16", "int8")
+
+
+@dataclass(frozen=True)
+class Vectors(Table):
+    """Two float32 vectors a mention, each of shape (mentions, width). A width may be 0."""
+
+    first: Array
+    """Of the mention's first token."""
+    context: Array
+    """Of the text around it."""
+
+    def spread(self, rows: Array, size: int) -> "Vectors":
+        """These vectors at the given rows of `size`, and zeros elsewhere."""
+        first, context = (
+            np.zeros((size, v.shape[1]), np.float32) for v in (self.first, self.context)
+        )
+        first[rows], context[rows] = self.first, self.context
+        return Vectors(first, context)
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """Where and how an encoder runs. A KB does not depend on it."""
+
+    device: str = "cpu"
+    backend: str = "auto"
+
+    def __post_init__(self) -> None:
+        if self.backend not in BACKENDS:
+            raise NamesakeError(
+                f"{self.backend!r} is no back end. Use one of: {', '.join(BACKENDS)}."
+            )
+
+    def on(self, device: str | None) -> "Runtime":
+        return Runtime(device or self.device, self.backend)
+
+
+class Encoder(Protocol):
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array], settings: Settings, runtime: Runtime) -> Self:
+        """Restore what `arrays` gave."""
+
+    def arrays(self) -> Iterator[tuple[str, Array]]:
+        """All learned state, under names that start with `encoder.`."""
+
+    def encode(self, batch: Batch, rows: Array) -> Vectors:
+        """The vectors of the mentions in `rows`."""
+
+
+class NoEncoder:
+    """Gives vectors of width 0, so that lexical evidence stands alone."""
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array], settings: Settings, runtime: Runtime) -> Self:
+        return cls()
+
+    def arrays(self) -> Iterator[tuple[str, Array]]:
+        return iter(())
+
+    def encode(self, batch: Batch, rows: Array) -> Vectors:
+        nothing = np.zeros((len(rows), 0), np.float32)
+        return Vectors(nothing, nothing)

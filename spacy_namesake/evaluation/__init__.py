@@ -1,0 +1,1 @@
+"""Measure links against labels, and show the result."""

@@ -1,0 +1,1 @@
+"""The knowledge base: its columns, its index of names, and the changes that it allows."""

@@ -1,0 +1,166 @@
+"""The knowledge base, as a value: an edit gives a new one that shares most of the old."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from operator import attrgetter
+from typing import Self
+
+import numpy as np
+
+from ..columns import Array, C, Ragged, Strings, concat, flatten, group_ranks, unflatten
+from .entities import Embeddings, Entities, id_keys
+from .index import Index
+
+_LARGEST_JOINED = 20_000
+
+
+@dataclass(frozen=True)
+class _Segment:
+    entities: Entities
+    index: Index
+    removed: Array = field(default_factory=lambda: np.zeros(0, np.int64))
+
+    @property
+    def rows(self) -> Array:
+        return np.delete(np.arange(len(self.entities)), self.removed)
+
+
+@dataclass(frozen=True)
+class KnowledgeBase:
+    """Entities in segments, so that an edit copies no large array. Saving joins the segments.
+
+    A row number means something only for the KB that gave it.
+    """
+
+    segments: tuple[_Segment, ...]
+
+    @classmethod
+    def of(cls, entities: Entities) -> Self:
+        return cls((_Segment(entities, Index.of(entities)),))
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
+        entities, index = unflatten(Entities, "kb", arrays), unflatten(Index, "index", arrays)
+        return cls((_Segment(entities, index),))
+
+    def arrays(self) -> Iterator[tuple[str, Array]]:
+        """The saved form, which holds nothing of removed rows. It is made a column at a time."""
+        if len(self.segments) == 1 and not len(self.segments[0].removed):
+            yield from flatten(self.segments[0].entities, "kb")
+            yield from flatten(self.segments[0].index, "index")
+            return
+        for column in fields(Entities):
+            parts = [(getattr(s.entities, column.name), s) for s in self.segments]
+            live = [part[s.rows] if len(s.removed) else part for part, s in parts]
+            yield from flatten(concat(live), f"kb.{column.name}")
+        yield from flatten(self._joined_index(), "index")
+
+    def __len__(self) -> int:
+        return sum(len(segment.entities) - len(segment.removed) for segment in self.segments)
+
+    def __contains__(self, id: str) -> bool:
+        return bool(self.find([id])[0] >= 0)
+
+    @property
+    def rows(self) -> Array:
+        """The row of every entity."""
+        return np.concatenate([segment.rows + start for segment, start in self._placed()])
+
+    def select(self, column: Callable[[Entities], C], rows: Array) -> C:
+        """Some rows of one column, such as `kb.select(lambda e: e.names, rows)`."""
+        if len(self.segments) == 1 or not len(rows):
+            return column(self.segments[0].entities)[rows]  # type: ignore[return-value]
+        homes = np.searchsorted(self._starts, rows, "right") - 1
+        parts = [
+            column(self.segments[home].entities)[rows[homes == home] - self._starts[home]]
+            for home in np.unique(homes)
+        ]
+        places = np.argsort(np.argsort(homes, kind="stable"))
+        return concat(parts)[places]  # type: ignore[return-value]
+
+    def __getitem__(self, rows: Array) -> Entities:
+        return self.select(lambda entities: entities, rows)
+
+    def ids(self, rows: Array) -> list[str]:
+        return self.select(attrgetter("id"), rows).tolist()
+
+    def example_counts(self, rows: Array) -> Array:
+        ends = self.select(lambda entities: entities.examples.offsets[1:], rows)
+        return ends - self.select(lambda entities: entities.examples.offsets[:-1], rows)
+
+    def embeddings(self, rows: Array) -> Ragged[Embeddings]:
+        return self.select(lambda e: Ragged(e.examples.offsets, e.examples.values.embedding), rows)
+
+    def titles(self, rows: Array) -> list[str]:
+        """What to call each entity: its listed name, or else its most frequent one."""
+        names = self.select(lambda entities: entities.names, rows)
+        frequent = names.values.text[names.offsets[:-1]].tolist()
+        listed = self.select(lambda entities: entities.name, rows).tolist()
+        return [name or other for name, other in zip(listed, frequent, strict=True)]
+
+    def find(self, ids: Sequence[str]) -> Array:
+        """The row of each id, or -1."""
+        return self.find_keys(id_keys(Strings.of(ids)))
+
+    def find_keys(self, keys: Array) -> Array:
+        rows = np.full(len(keys), -1)
+        queries, found = self.look_up(keys)
+        rows[queries] = found
+        return rows
+
+    def look_up(self, keys: Array, limit: int | None = None) -> tuple[Array, Array]:
+        """The rows under each key, each with its place in `keys`.
+
+        With a limit, a key gives only the entities that have the most mentions.
+        """
+        if len(self.segments) == 1 and not len(self.segments[0].removed):
+            return self.segments[0].index.look_up(keys, limit)
+        hits = []
+        for segment, start in self._placed():
+            queries, rows = segment.index.look_up(keys, limit and limit + len(segment.removed))
+            live = ~np.isin(rows, segment.removed)
+            hits.append((queries[live], rows[live] + start))
+        queries, rows = map(np.concatenate, zip(*hits, strict=True))
+        if limit is None:
+            return queries, rows
+        mentions, entity_keys = (self.select(attrgetter(c), rows) for c in ("mentions", "key"))
+        first = group_ranks(queries, -mentions, entity_keys) < limit
+        return queries[first], rows[first]
+
+    def without(self, rows: Array) -> Self:
+        segments = []
+        for segment, start in self._placed():
+            own = rows[(rows >= start) & (rows < start + len(segment.entities))] - start
+            segments.append(replace(segment, removed=np.union1d(segment.removed, own)))
+        return type(self)(tuple(segments))
+
+    def with_entities(self, entities: Entities) -> Self:
+        """Add entities, in the place of any that have the same ids."""
+        segments = list(self.without(self.find_keys(entities.key)).segments)
+        # Like carrying in a binary counter, this keeps both the segments and the copying few.
+        while segments and len(segments[-1].entities) <= min(len(entities), _LARGEST_JOINED):
+            last = segments.pop()
+            entities = concat([last.entities[last.rows], entities])
+        return type(self)((*segments, _Segment(entities, Index.of(entities))))
+
+    def revised(self, change: Callable[[Entities], Entities]) -> Self:
+        """Apply a change that keeps the rows, ids, names and counts to all the entities."""
+        return type(self)(tuple(replace(s, entities=change(s.entities)) for s in self.segments))
+
+    @cached_property
+    def _starts(self) -> Array:
+        return np.cumsum([0, *(len(segment.entities) for segment in self.segments)])
+
+    def _placed(self) -> Iterator[tuple[_Segment, int]]:
+        return zip(self.segments, self._starts.tolist(), strict=False)
+
+    def _joined_index(self) -> Index:
+        rows = self.rows
+        renumbered = np.full(self._starts[-1], -1, np.int32)
+        renumbered[rows] = np.arange(len(rows))
+        index = concat(
+            [Index(s.index.key, renumbered[s.index.row + at]) for s, at in self._placed()]
+        )
+        mentions, keys = (self.select(attrgetter(c), rows) for c in ("mentions", "key"))
+        return index[index.row >= 0].sorted(mentions, keys)

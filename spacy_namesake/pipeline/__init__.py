@@ -1,0 +1,1 @@
+"""The spaCy side: the components, their annotations, and pipeline folders."""

@@ -1,0 +1,214 @@
+"""The `namesake_linker` component: Docs in and out of a `Linker`."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+from spacy.util import minibatch
+
+from ..encoding.base import Runtime
+from ..errors import NamesakeError
+from ..explanation import Explanation
+from ..intake import Summary
+from ..linker import Linker
+from ..records import NIL, Document, Link, Mention, Reason
+from ..settings import Settings
+from . import annotations
+from .slot import LinkerSlot
+from .sources import Labelled, Listed, as_documents, as_entities
+
+Prediction = list[tuple[Span, Link | None]]
+"""Each span of a Doc, with None where it is to be left as it is."""
+
+
+class NamesakeLinker(Pipe):
+    """Links `doc.ents`, or a span group, to a knowledge base that it holds."""
+
+    def __init__(
+        self,
+        name: str,
+        settings: Settings,
+        *,
+        threshold: float | None,
+        labels_discard: Iterable[str],
+        overwrite: bool,
+        spans_key: str | None,
+        runtime: Runtime,
+    ) -> None:
+        annotations.register()
+        self.name = name
+        self.settings = settings
+        """For the next `fit`. A fitted linker keeps those that it was built with."""
+        self.threshold = threshold
+        self.labels_discard = frozenset(labels_discard)
+        self.overwrite = overwrite
+        self.spans_key = spans_key
+        self._slot = LinkerSlot(runtime)
+
+    @property
+    def core(self) -> Linker:
+        """The fitted linker, which works on plain records."""
+        if self._slot.linker is None:
+            raise NamesakeError(
+                f"{self.name} has no knowledge base. Call nlp.get_pipe({self.name!r}).fit(docs), or "
+                f"take a built one: nlp.add_pipe({self.name!r}, source=spacy.load('my-linker'))."
+            )
+        return self._slot.linker
+
+    @core.setter
+    def core(self, linker: Linker) -> None:
+        self._slot.linker = linker
+
+    @property
+    def runtime(self) -> Runtime:
+        """Where the next linker that is fitted or loaded will run."""
+        return self._slot.runtime
+
+    @runtime.setter
+    def runtime(self, runtime: Runtime) -> None:
+        self._slot.runtime = runtime
+
+    def __call__(self, doc: Doc) -> Doc:
+        self.set_annotations([doc], self.predict([doc]))
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
+        for docs in minibatch(stream, batch_size):
+            yield from self._linked(docs)
+
+    def predict(self, docs: Sequence[Doc]) -> list[Prediction]:
+        """The links of each Doc's spans. This changes nothing."""
+        spans = [self._spans(doc) for doc in docs]
+        documents = map(self._document, docs, spans)
+        predictions = []
+        for own, links in zip(
+            spans, self.core.link(documents, threshold=self.threshold), strict=True
+        ):
+            answers = iter(links)
+            predictions.append([(span, self._answer(span, answers)) for span in own])
+        return predictions
+
+    def set_annotations(self, docs: Sequence[Doc], predictions: Sequence[Prediction]) -> None:
+        for doc, prediction in zip(docs, predictions, strict=True):
+            annotations.write(doc, prediction, linker=self.name, spans_key=self.spans_key)
+
+    def fit(
+        self,
+        docs: Labelled = None,
+        *,
+        entities: Listed = None,
+        dev: Labelled = None,
+        precision: float | None = None,
+    ) -> Summary:
+        """Replace the KB with one built from labelled Docs, an entity list, or both."""
+        from ..training.build import build
+
+        linker, summary = build(
+            as_documents(docs, self.spans_key),
+            self.settings,
+            entities=as_entities(entities),
+            dev=as_documents(dev, self.spans_key),
+            precision=precision,
+            runtime=self.runtime,
+        )
+        with self._slot.lock:
+            self.core = linker
+        return summary
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        train: str | None = None,
+        dev: str | None = None,
+        entities: str | None = None,
+    ) -> None:
+        """Fit on the files that the config names, or else on the examples. A KB in place stays."""
+        if train or entities:
+            self.fit(train, entities=entities, dev=dev)
+        elif self._slot.linker is None:
+            documents = as_documents((e.reference for e in get_examples()), self.spans_key)
+            if any(m.is_example for document in documents for m in document.mentions):
+                self.fit(documents, dev=dev)
+
+    def add(self, docs: Labelled = None, *, entities: Listed = None) -> Summary:
+        """Add examples, entities and aliases to the KB. Nothing is retrained."""
+        documents, listed = as_documents(docs, self.spans_key), as_entities(entities)
+        with self._slot.lock:
+            self.core, summary = self.core.add(documents, listed)
+        return summary
+
+    def remove(self, *ids: str) -> None:
+        with self._slot.lock:
+            self.core = self.core.remove([str(id) for id in ids])
+
+    def merge(self, keep: str, *others: str) -> None:
+        """Fold other entities into `keep`. Their ids leave the KB."""
+        with self._slot.lock:
+            self.core = self.core.merge(str(keep), [str(id) for id in others])
+
+    def explain(self, span: Span) -> Explanation:
+        """The span's candidates, what counted for and against each, and their nearest examples."""
+        document = self._document(span.doc, self._spans(span.doc))
+        mention = Mention(span.start_char, span.end_char)
+        if mention not in document.mentions:
+            document = Document("", span.doc.text, (*document.mentions, mention))
+        return self.core.explain(
+            document, document.mentions.index(mention), threshold=self.threshold
+        )
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        """Link the reference's own spans, so that the figures do not depend on an NER model."""
+        from ..evaluation.metrics import evaluate
+
+        documents = as_documents((example.reference for example in examples), self.spans_key)
+        if not any(mention.entity for document in documents for mention in document.mentions):
+            return {}
+        evaluation = evaluate(self.core, documents, threshold=self.threshold)
+        scores = {f"namesake_{name}": value for name, value in evaluation.metrics().items()}
+        return scores | {"namesake_most_probable_sense": evaluation.baseline_metrics()}
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self._slot.to_disk(Path(path))
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        self._slot.from_disk(Path(path))
+        return self
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return self._slot.to_bytes()
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        self._slot.from_bytes(data)
+        return self
+
+    def _linked(self, docs: list[Doc]) -> Iterator[Doc]:
+        try:
+            self.set_annotations(docs, self.predict(docs))
+        except Exception as error:  # The handler is the user's, and decides what is fatal.
+            self.get_error_handler()(self.name, self, docs, error)
+        else:
+            yield from docs
+
+    def _spans(self, doc: Doc) -> Sequence[Span]:
+        return doc.ents if self.spans_key is None else list(doc.spans.get(self.spans_key, ()))
+
+    def _document(self, doc: Doc, spans: Sequence[Span]) -> Document:
+        names = (span for span in spans if span.label_ not in self.labels_discard)
+        mentions = tuple(Mention(span.start_char, span.end_char) for span in names)
+        return Document("", doc.text if mentions else "", mentions)
+
+    def _answer(self, span: Span, answers: Iterator[Link]) -> Link | None:
+        is_name = span.label_ not in self.labels_discard
+        link = next(answers) if is_name else Link(NIL, None, Reason.DISCARDED)
+        if not span.kb_id or span.kb_id_ == NIL or (self.overwrite and is_name):
+            return link
+        owner = annotations.linker_of(span)
+        if owner == self.name:
+            return link
+        return None if owner else Link(span.kb_id_, None, Reason.KEPT)

@@ -1,0 +1,69 @@
+"""The entry points. Every spaCy user's first pipeline imports this, so it imports nothing more."""
+
+from typing import Any
+
+from spacy.language import Language
+
+NOT_NAMES = ["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"]
+
+
+@Language.factory(
+    "namesake_linker",
+    requires=["doc.ents"],
+    assigns=["token.ent_kb_id"],
+    default_config={
+        "preset": "default",
+        "settings": {},
+        "threshold": None,
+        "labels_discard": NOT_NAMES,
+        "overwrite": False,
+        "spans_key": None,
+        "device": "cpu",
+        "backend": "auto",
+    },
+    default_score_weights={
+        "namesake_accuracy": 1.0,
+        "namesake_precision": None,
+        "namesake_recall": None,
+        "namesake_f1": None,
+        "namesake_familiar_wrong": None,
+        "namesake_familiar_unlinked": None,
+        "namesake_stranger_linked": None,
+    },
+)
+def make_linker(
+    nlp: Language,
+    name: str,
+    preset: str,
+    settings: dict[str, Any],
+    threshold: float | None,
+    labels_discard: list[str],
+    overwrite: bool,
+    spans_key: str | None,
+    device: str,
+    backend: str,
+) -> Any:
+    from ..encoding.base import Runtime
+    from ..settings import Settings
+    from .component import NamesakeLinker
+
+    return NamesakeLinker(
+        name,
+        Settings.load(preset).updated(settings).for_language(nlp.lang or "en"),
+        threshold=threshold,
+        labels_discard=labels_discard,
+        overwrite=overwrite,
+        spans_key=spans_key,
+        runtime=Runtime(device, backend),
+    )
+
+
+@Language.factory(
+    "namesake_finder",
+    assigns=["doc.ents"],
+    default_config={"linker": "namesake_linker", "label": "NAME"},
+)
+def make_finder(nlp: Language, name: str, linker: str, label: str) -> Any:
+    from .finder import NamesakeFinder
+
+    return NamesakeFinder(nlp, name, linker=linker, label=label)

@@ -1,0 +1,25 @@
+"""Progress bars, for callers that ask for them and have a terminal."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+from tqdm import tqdm
+
+_T = TypeVar("_T")
+_wanted = ContextVar("progress", default=False)
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    token = _wanted.set(True)
+    try:
+        yield
+    finally:
+        _wanted.reset(token)
+
+
+def progress(items: Iterable[_T], task: str) -> Iterable[_T]:
+    """The items, under a bar that appears once they have taken a second."""
+    return tqdm(items, task, delay=1, leave=False, disable=None) if _wanted.get() else items

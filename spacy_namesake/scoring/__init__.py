@@ -1,0 +1,1 @@
+"""Candidates to scores, and scores to links."""

@@ -1,0 +1,47 @@
+"""What the rest of the package asks of a scorer."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+import numpy as np
+
+from ..columns import Array, group_ranks
+from ..kb.store import KnowledgeBase
+from ..observation import Observer
+from ..settings import Settings
+from ..text.batch import Batch
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A score for each pair of a mention and a candidate. The pairs are sorted by mention."""
+
+    mention: Array
+    row: Array
+    score: Array
+    nil: Array | None = None
+    """For each mention, the probability that it is a stranger, where scores are probabilities."""
+
+    def ranks(self, kb: KnowledgeBase) -> Array:
+        """Each pair's place among its mention's, from 0. Ties fall the same way in any KB."""
+        return group_ranks(self.mention, -self.score, kb.select(lambda e: e.key, self.row))
+
+    def best(self, kb: KnowledgeBase) -> Array:
+        """The top pair of each mention that has candidates."""
+        return np.flatnonzero(self.ranks(kb) == 0)
+
+
+class Scorer(Protocol):
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array], settings: Settings) -> Self:
+        """Restore what `arrays` gave."""
+
+    def arrays(self) -> Iterator[tuple[str, Array]]:
+        """All learned state, under names that start with `scorer.`."""
+
+    def score(self, batch: Batch, kb: KnowledgeBase, observer: Observer) -> Scores:
+        """Find and score the candidates of every mention."""
+
+    def factors(self, batch: Batch, kb: KnowledgeBase, observer: Observer) -> Mapping[str, Array]:
+        """What each kind of evidence adds to or takes from each of the pairs of `score`."""

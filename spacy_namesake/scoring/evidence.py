@@ -1,0 +1,121 @@
+"""The ranker's features: what speaks for and against each candidate of a mention."""
+
+from collections.abc import Mapping
+from operator import attrgetter
+
+import numpy as np
+
+from ..candidates.shortlist import Candidates
+from ..columns import Array, Ragged, group_max, slices, unique_pairs
+from ..encoding.base import Vectors
+from ..kb.embeddings import row_dots
+from ..kb.entities import term_matrix, unit
+from ..kb.store import KnowledgeBase
+from ..text.terms import Bag
+
+Features = dict[tuple[str, str], Array]
+"""A column for each feature, under its kind of evidence and its name. Saved weights need the order."""
+
+POPULARITY, RIVALS = "popularity", "other bearers"
+NAME, EXAMPLES, DOCUMENT = "name", "examples", "rest of the document"
+
+_KINDS = {
+    "touching": "nearby words",
+    "nearby": "nearby words",
+    "capitalised": "nearby words",
+    "passage": DOCUMENT,
+    "context": "meaning of the context",
+    "first token": "meaning of the context",
+}
+_PAIRS_AT_ONCE = 8192
+
+
+def name_evidence(candidates: Candidates, kb: KnowledgeBase) -> Features:
+    """All that needs no context. It depends on a mention's other candidates too."""
+    mention, count = candidates.mention, candidates.name_count
+    same_name = candidates.comparison.same_name
+    mentions = kb.select(lambda entities: entities.mentions, candidates.row)
+    documents = kb.select(lambda entities: entities.documents, candidates.row)
+    has_examples = kb.example_counts(candidates.row) > 0
+
+    def total(values: Array) -> Array:
+        return np.bincount(mention, values)[mention]
+
+    bearers, uses = total(same_name), total(count)
+    chain_mentions = unique_pairs(candidates.chain, mention)[0]
+    return {(NAME, name): column for name, column in vars(candidates.comparison).items()} | {
+        (NAME, "full name"): candidates.is_full_name,
+        (NAME, "share of mentions"): (count + 0.1) / (mentions + 0.2),
+        (NAME, "compatible share"): candidates.compatible_share,
+        (NAME, "some name conflicts"): candidates.compatible_share < 0.999,
+        (NAME, "another bears it"): (bearers > 0) & ~same_name,
+        (DOCUMENT, "short for its name"): candidates.leader > 0,
+        (DOCUMENT, "short for another name"): candidates.leader < 0,
+        (DOCUMENT, "repeats"): np.log(np.bincount(chain_mentions)[candidates.chain]),
+        (EXAMPLES, "description only"): has_examples & (mentions == 0),
+        (EXAMPLES, "name only"): ~has_examples,
+        (EXAMPLES, "scarcity"): 1 / np.maximum(documents, 1),
+        (POPULARITY, "documents"): np.log(np.maximum(documents, 1)),
+        (POPULARITY, "share of the name"): np.log((count + 0.3) / (uses + 1)),
+        (RIVALS, "bearers"): np.log1p(bearers),
+        (RIVALS, "uses of the name"): np.log1p(uses),
+        (RIVALS, "candidates"): np.log(total(np.ones(len(mention)))),
+    }
+
+
+def term_evidence(
+    candidates: Candidates, bags: Mapping[str, Bag], kb: KnowledgeBase
+) -> dict[str, Array]:
+    """For each view, how like the entity's terms the mention's are."""
+    rows, entity = np.unique(candidates.row, return_inverse=True)
+    evidence = {}
+    for view, bag in bags.items():
+        profiles = term_matrix(kb.select(attrgetter(view), rows))
+        owners = Ragged(profiles.indptr, profiles.data).owners
+        lengths = np.sqrt(np.bincount(owners, profiles.data**2, len(rows)))
+        left, right, pair = unique_pairs(bag.row[candidates.mention], entity)
+        dots = np.zeros(len(left))
+        for part in slices(len(left), _PAIRS_AT_ONCE):
+            shared = bag.terms[left[part]].multiply(profiles[right[part]])
+            dots[part] = shared.sum(axis=1)
+        # Most of these cosines are small, and the root spreads them out.
+        evidence[view] = np.sqrt(dots / np.maximum(lengths[right], 1e-6))[pair]
+    return evidence
+
+
+def vector_evidence(
+    candidates: Candidates, vectors: Vectors, kb: KnowledgeBase
+) -> dict[str, Array]:
+    """How like the entity's vectors the mention's are."""
+    rows, entity = np.unique(candidates.row, return_inverse=True)
+    centres = kb.select(lambda entities: entities.context, rows).unit()
+    embeddings = kb.embeddings(rows)
+    pair, example = embeddings.expand(entity)
+    mention = candidates.mention
+    products = row_dots(unit(vectors.first), mention[pair], embeddings.values.unit(), example)
+    return {
+        "context": row_dots(vectors.context, mention, centres, entity),
+        "first token": group_max(pair, products, len(entity)),
+    }
+
+
+def context_evidence(candidates: Candidates, likeness: Mapping[str, Array]) -> Features:
+    """The results of the last two functions, and their means over a document's like mentions."""
+    features = {(_KINDS[view], view): column for view, column in likeness.items()}
+    fellows = unique_pairs(candidates.chain, candidates.row)[2]
+    sizes = np.bincount(fellows)
+    for view in ("nearby", "context"):
+        if view in likeness:
+            pooled = np.bincount(fellows, likeness[view]) / sizes
+            features[DOCUMENT, f"pooled {view}"] = pooled[fellows]
+    return features
+
+
+def is_likeness(feature: tuple[str, str]) -> bool:
+    """Whether a feature is a cosine. The others are flags, shares and logarithms of counts."""
+    return feature[1].removeprefix("pooled ") in _KINDS
+
+
+def as_inputs(features: Features) -> Array:
+    """Shape (pairs, features)."""
+    return np.array(list(features.values()), np.float32).T

@@ -1,0 +1,47 @@
+"""Scores to answers."""
+
+import numpy as np
+
+from ..columns import Array
+from ..kb.store import KnowledgeBase
+from ..records import NIL, Link, Reason
+from .base import Scores
+
+MAX_CANDIDATES = 10
+
+
+def decide(scores: Scores, mentions: int, kb: KnowledgeBase, threshold: float) -> list[Link]:
+    """The Namesakes paper's equation 2: link to the best candidate if it reaches the threshold."""
+    ranks = scores.ranks(kb)
+    shown = np.flatnonzero(ranks < MAX_CANDIDATES)
+    shown = shown[np.lexsort((ranks[shown], scores.mention[shown]))]
+    rows, entity = np.unique(scores.row[shown], return_inverse=True)
+    ids, grounds = kb.ids(rows), _grounds(kb, rows)
+    entities = entity.tolist()
+    ranked = list(zip([ids[e] for e in entities], scores.score[shown].tolist(), strict=True))
+    bounds = np.searchsorted(scores.mention[shown], np.arange(mentions + 1)).tolist()
+    strangers = [None] * mentions if scores.nil is None else scores.nil.tolist()
+
+    links = []
+    for start, end, nil in zip(bounds, bounds[1:], strangers, strict=False):
+        candidates = tuple(ranked[start:end])
+        if not candidates:
+            links.append(Link(NIL, nil or 0.0, Reason.NO_CANDIDATE))
+            continue
+        best, score = candidates[0]
+        if score >= threshold:
+            links.append(Link(best, score, grounds[entities[start]], candidates))
+        elif nil is None:
+            links.append(Link(NIL, score, Reason.BELOW_THRESHOLD, candidates))
+        else:
+            reason = Reason.STRANGER if nil > score else Reason.BELOW_THRESHOLD
+            links.append(Link(NIL, nil, reason, candidates))
+    return links
+
+
+def _grounds(kb: KnowledgeBase, rows: Array) -> list[Reason]:
+    """What a link to each entity would rest on."""
+    reasons = Reason.MATCHED, Reason.DESCRIPTION, Reason.NAME_ONLY
+    has_mentions = kb.select(lambda e: e.mentions, rows) > 0
+    has_description = kb.example_counts(rows) > 0
+    return [reasons[i] for i in np.select([has_mentions, has_description], [0, 1], 2).tolist()]

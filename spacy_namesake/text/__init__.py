@@ -1,0 +1,1 @@
+"""Text as arrays: words, names, mentions and bags of hashed terms."""

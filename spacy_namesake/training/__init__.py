@@ -1,0 +1,1 @@
+"""Building, tuning and calibrating. Nothing here is imported in order to link."""

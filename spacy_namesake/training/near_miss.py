@@ -1,0 +1,102 @@
+"""Contrastive tuning on near misses: each batch holds entities that share a name."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ..columns import Array
+from ..encoding.backends import padded_forward
+from ..encoding.pooling import context_vectors, first_vectors
+from ..encoding.transformer import TransformerEncoder
+from ..settings import Settings
+from ..text.batch import Batch
+from ..text.names import parse_names
+from .loop import TuningResult, optimise
+
+_FEWEST_EXAMPLES = 200
+_ENTITIES_A_NAME = 4
+_DOCUMENTS_AN_ENTITY = 3
+_HELD_OUT_SHARE = 0.1
+_HELD_OUT_BATCHES = 6
+_TEMPERATURE = 0.1
+
+Namesakes = list[list[list[int]]]
+"""The bearers of one surname: for each entity, for each of its documents, its mentions."""
+
+
+def tune(encoder: TransformerEncoder, batch: Batch, settings: Settings) -> TuningResult | None:
+    """Tune the upper two thirds of the encoder in place. None if there are too few examples."""
+    rng = np.random.default_rng(settings.seed)
+    examples = np.flatnonzero([mention.is_example for mention in batch.mentions])
+    is_held_out = (rng.random(len(batch.documents)) < _HELD_OUT_SHARE)[batch.document]
+    training = _namesakes(batch, examples[~is_held_out[examples]])
+    if sum(len(documents) for group in training for documents in group) < _FEWEST_EXAMPLES:
+        return None
+    module, size = encoder.pretrained.module, settings.tuning.batch_size
+    labels = np.unique([m.entity or "" for m in batch.mentions], return_inverse=True)[1]
+
+    def loss(lesson: tuple[Array, Array]) -> Tensor:
+        rows, anchors = lesson
+        windows = encoder.windows(batch, rows, join=False)
+        last, before = padded_forward(module, windows.pieces)
+        views = [first_vectors(windows, last)]
+        if encoder.space:
+            views.append(context_vectors(windows, last, before, encoder.space.rarity))
+        return contrastive_loss(torch.stack(views), labels[rows], anchors)
+
+    checks = islice(_batches(_namesakes(batch, examples), size, rng), _HELD_OUT_BATCHES)
+    return optimise(
+        module,
+        _upper_parameters(module),
+        loss,
+        ((rows, np.ones(len(rows), bool)) for rows in _batches(training, size, rng)),
+        [(rows, is_held_out[rows]) for rows in checks],
+        settings=settings,
+        device=encoder.runtime.device,
+    )
+
+
+def contrastive_loss(vectors: Tensor, labels: Array, anchors: Array) -> Tensor:
+    """How badly each anchor picks its entity's other mentions. Shape (views, mentions, width)."""
+    vectors = functional.normalize(vectors, dim=2)
+    vectors = functional.normalize(vectors - vectors.mean(dim=1, keepdim=True), dim=2)
+    itself = torch.eye(len(labels), dtype=torch.bool, device=vectors.device)
+    fellows = torch.tensor((labels[:, None] == labels) & anchors[:, None]).to(itself) & ~itself
+    logits = (vectors @ vectors.mT).float() / _TEMPERATURE
+    choices = logits.masked_fill(itself, -1e4).log_softmax(dim=2).mean(dim=0)
+    return -(choices * fellows).sum() / fellows.sum().clamp(min=1)
+
+
+def _namesakes(batch: Batch, examples: Array) -> list[Namesakes]:
+    """The groups in which some entity has two documents; only the contested ones, if any are."""
+    names = parse_names([batch.names[row] for row in examples])
+    groups: dict[int, dict[str | None, dict[int, list[int]]]] = defaultdict(dict)
+    for row, surname in zip(examples, names.words.values.hash[names.last].tolist(), strict=True):
+        documents = groups[surname].setdefault(batch.mentions[row].entity, {})
+        documents.setdefault(batch.document[row], []).append(row)
+    nested = [[list(documents.values()) for documents in g.values()] for g in groups.values()]
+    usable = [group for group in nested if any(len(documents) > 1 for documents in group)]
+    contested = [group for group in usable if len(group) > 1]
+    return contested if len(contested) >= _ENTITIES_A_NAME else usable
+
+
+def _batches(groups: list[Namesakes], size: int, rng: np.random.Generator) -> Iterator[Array]:
+    rows: list[int] = []
+    while True:
+        for group in (groups[i] for i in rng.permutation(len(groups))):
+            for documents in (group[i] for i in rng.permutation(len(group))[:_ENTITIES_A_NAME]):
+                chosen = rng.permutation(len(documents))[:_DOCUMENTS_AN_ENTITY]
+                rows += [rng.choice(documents[i]) for i in chosen]
+            if len(rows) >= size:
+                yield np.unique(rows)
+                rows = []
+
+
+def _upper_parameters(module: torch.nn.Module) -> list[Tensor]:
+    stack = next(child for child in module.modules() if isinstance(child, torch.nn.ModuleList))
+    return list(stack[len(stack) // 3 :].parameters())

@@ -1,0 +1,14 @@
+"""The trainer for a config with no encoder."""
+
+from collections.abc import Sequence
+
+from ..encoding.base import NoEncoder, Runtime, Vectors
+from ..intake import Part
+from ..records import Entity
+from ..settings import Settings
+
+
+def fit(
+    part: Part, entities: Sequence[Entity], settings: Settings, runtime: Runtime
+) -> tuple[NoEncoder, Vectors]:
+    return NoEncoder(), NoEncoder().encode(part.batch, part.observed)

@@ -1,0 +1,162 @@
+"""Train the ranker: first on the sample corpus, then from there on the user's own examples."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..columns import Array, concat, group_max, group_ranks
+from ..kb.entities import Entities
+from ..linker import Linker, batched
+from ..observation import Observation, Observer
+from ..records import Document
+from ..scoring.evidence import POPULARITY, RIVALS, is_likeness
+from ..scoring.network import Network, softmax_with_nil
+from ..scoring.ranker import Ranker, chain_confidence
+from ..text.batch import Batch
+from .lessons import Lessons, Plan, Teacher
+from .network import averaged, blank_network, fit_network, recalibrated
+from .outcomes import Outcomes
+from .sample import sample_entities, sample_part
+
+_OWN_PLAN = Plan(folds=8, stranger_share=0.15, hidden_rivals=0.1, respelt_weight=0.03)
+_SAMPLE_PLAN = Plan(folds=3, stranger_share=0.25, hidden_rivals=0.4, respelt_weight=0.4)
+_NETWORKS = 3
+_SAMPLE_PENALTY, _OWN_PENALTY = 0.7, 2.0
+_LIKENESS_SCALE = 0.15
+_FEWEST_FOR_EXITS = 400
+_NEVER_ENCODE, _LOWEST_EXIT, _ALWAYS_ENCODE = 0.0, 0.5, 2.0
+# Before any is seen, nine in ten names with no candidate are taken to be strangers.
+_UNKNOWN_PRIOR, _UNKNOWN_PRIOR_WEIGHT = 0.9, 10
+
+
+def fit(
+    seen: Observation, examples: Array, listed: Entities | None, observer: Observer
+) -> tuple[Ranker, Outcomes | None]:
+    """The ranker, and its answers on the user's held-out mentions if there are any."""
+    rng = np.random.default_rng(observer.settings.seed)
+    sample_teacher, general = _sample_lessons(observer, rng)
+    teacher = Teacher(seen, observer, rng)
+    parts = [part for part in teacher.lessons(examples, listed, _OWN_PLAN) if len(part)]
+    courses = [(general, len(set(sample_part().batch.names)), _SAMPLE_PENALTY)]
+    if parts:
+        courses.append((concat(parts), len(set(seen.batch.names)), _OWN_PENALTY))
+
+    features, lexical_width = sample_teacher.features, sample_teacher.lexical_features
+    has_vectors = len(features) > lexical_width
+    lexical = _train(courses, features[:lexical_width], rng)
+    full = _train(courses, features, rng) if has_vectors else lexical
+    lessons = courses[-1][0]
+    real = lessons[np.flatnonzero(~lessons.is_altered)] if parts else None
+
+    exit_confidence = _ALWAYS_ENCODE if has_vectors else _NEVER_ENCODE
+    exit_cost = observer.settings.scorer.exit_cost
+    if has_vectors and exit_cost and real and real.weight.sum() >= _FEWEST_FOR_EXITS:
+        exit_confidence = _exit_confidence(lexical, full, real, exit_cost)
+    unknown_is_nil = _blend(_UNKNOWN_PRIOR, teacher.unknown_strangers, teacher.unknown_names)
+    ranker = Ranker(lexical, full, np.array(exit_confidence), unknown_is_nil)
+    return ranker, _outcomes(full, real) if real else None
+
+
+def calibrate(linker: Linker, dev: Sequence[Document]) -> Linker:
+    """Fit the probabilities to `dev`, which knows best how common strangers are."""
+    ranker, kb = linker.scorer, linker.kb
+    assert isinstance(ranker, Ranker)
+    encodes = ranker.exit_confidence > _NEVER_ENCODE
+    thorough = replace(ranker, exit_confidence=np.array(_ALWAYS_ENCODE)) if encodes else ranker
+    columns, gold_rows, is_labelled = [], [], []
+    for documents in batched(dev, lambda document: document):
+        batch = Batch.of(documents)
+        candidates, judgements = thorough.judge(batch, kb, linker.observer)
+        mention = candidates.mention + len(is_labelled)
+        columns.append((mention, candidates.row, judgements[0].logits, judgements[-1].logits))
+        gold_rows.append(kb.find([m.entity or "" for m in batch.mentions]))
+        is_labelled += [bool(m.entity) for m in batch.mentions]
+    mention, row, lexical_logits, full_logits = map(np.concatenate, zip(*columns, strict=True))
+    gold, weight = np.concatenate(gold_rows), np.array(is_labelled, float)
+
+    is_right = row == gold[mention]
+    unknown = (np.bincount(mention, minlength=len(gold)) == 0) & (weight > 0)
+    strangers = int((gold[unknown] < 0).sum())
+    calibrated = replace(
+        ranker,
+        lexical=recalibrated(ranker.lexical, lexical_logits, mention, is_right, weight),
+        full=recalibrated(ranker.full, full_logits, mention, is_right, weight),
+        unknown_is_nil=_blend(float(ranker.unknown_is_nil), strangers, int(unknown.sum())),
+    )
+    # Labels that hold no stranger say that strangers were left unlabelled, not that none exist.
+    return replace(linker, scorer=calibrated) if ((gold < 0) & (weight > 0)).any() else linker
+
+
+def _sample_lessons(observer: Observer, rng: np.random.Generator) -> tuple[Teacher, Lessons]:
+    """From KBs of every size that a user may start with, down to a bare list of names."""
+    part, entities = sample_part(), sample_entities()
+    teacher = Teacher(observer.observe(part.batch, part.observed), observer, rng)
+    described = observer.listed_rows([replace(entity, aliases=()) for entity in entities])
+    named = observer.listed_rows([replace(entity, description="") for entity in entities])
+    rounds = [(None, None, 1), (4, None, 1), (2, described, 0.5), (1, None, 1), (0, described, 1)]
+    lessons = [
+        lesson
+        for examples, listed, weight in (*rounds, (0, named, 0.5))
+        for lesson in teacher.lessons(
+            part.examples, listed, replace(_SAMPLE_PLAN, examples=examples, weight=weight)
+        )
+    ]
+    return teacher, concat(lessons)
+
+
+def _train(
+    courses: Sequence[tuple[Lessons, int, float]],
+    features: Sequence[tuple[str, str]],
+    rng: np.random.Generator,
+) -> Network:
+    """Fit on each course (lessons, distinct names, penalty) in turn, from the one before."""
+    scales = np.array([_LIKENESS_SCALE if is_likeness(f) else 1 for f in features], np.float32)
+    counts = np.flatnonzero([kind in (POPULARITY, RIVALS) for kind, _ in features])
+    networks: list[Network] = []
+    for lessons, names, penalty in courses:
+        inputs = lessons.choices.values.inputs[:, : len(features)]
+        centre = inputs.mean(axis=0)
+        priors, networks = networks or [blank_network(centre)] * _NETWORKS, []
+        for prior in priors:
+            # Counts leak, as a held-out mention leaves its entity one short, and they vary only
+            # from name to name. Noise hides the leak, and trusts them less when names are few.
+            noisy = inputs.copy()
+            noisy[:, counts] += rng.normal(0, 0.2 + 2 / np.sqrt(names), (len(inputs), len(counts)))
+            networks.append(
+                fit_network(lessons, noisy, prior, scales=scales, penalty=penalty, rng=rng)
+            )
+    return averaged(networks, centre)
+
+
+def _logits(network: Network, lessons: Lessons) -> Array:
+    return network.logits(lessons.choices.values.inputs[:, : len(network.centre)])
+
+
+def _outcomes(network: Network, lessons: Lessons) -> Outcomes:
+    mention, is_right = lessons.choices.owners, lessons.choices.values.is_right
+    scores, _ = softmax_with_nil(_logits(network, lessons), mention, len(lessons))
+    best = group_ranks(mention, -scores) == 0
+    is_stranger = ~group_max(mention, is_right, len(lessons))
+    return Outcomes(scores[best], is_right[best], is_stranger, lessons.weight)
+
+
+def _exit_confidence(lexical: Network, full: Network, lessons: Lessons, cost: float) -> float:
+    """The lowest confidence at which stopping early spoils at most `cost` of held-out answers."""
+    choices = lessons.choices
+    confidence = chain_confidence(
+        _logits(lexical, lessons), choices.owners, lessons.chain[choices.owners]
+    )
+    confidence = confidence[choices.offsets[:-1]]
+    early, late = (_outcomes(network, lessons) for network in (lexical, full))
+    right_early, right_late = (
+        np.where(o.score >= 0.5, o.is_right, o.is_stranger) for o in (early, late)
+    )
+    order = np.argsort(-confidence)
+    spoilt = np.cumsum(((right_late.astype(float) - right_early) * lessons.weight)[order])
+    too_costly = np.flatnonzero(spoilt > cost * lessons.weight.sum())
+    return float(confidence[order[too_costly]].max(initial=_LOWEST_EXIT))
+
+
+def _blend(prior: float, hits: int, trials: int) -> Array:
+    return np.array((hits + prior * _UNKNOWN_PRIOR_WEIGHT) / (trials + _UNKNOWN_PRIOR_WEIGHT))
