@@ -97,7 +97,7 @@ def replacing_folder(path: str | Path) -> Iterator[Path]:
 
 
 def _exchange(new: Path, old: Path) -> None:
-    """Swap two folders: in one step on Linux and macOS, which the standard library does not offer."""
+    """Swap two folders: in one step on Linux and macOS, and elsewhere by way of a third name."""
     names, swap, here = (os.fsencode(new), os.fsencode(old)), 2, -100
     libc = ctypes.CDLL(None) if os.name == "posix" else None
     if (

@@ -114,11 +114,13 @@ class Intake:
     def _part(self, batch: Batch) -> Part:
         labels = [mention.entity for mention in batch.mentions]
         rows = np.flatnonzero([bool(label) and label not in self.too_rare for label in labels])
-        keys = id_keys(Strings.of(labels[row] or "" for row in rows))
+        keys = id_keys(Strings.of(labels[row] or "" for row in rows.tolist()))
         _, entity, counts = np.unique(keys, return_inverse=True, return_counts=True)
-        allowed = counts[entity] * np.array([self._observed_share(batch.mentions[r]) for r in rows])
+        allowed = counts[entity] * np.array(
+            [self._observed_share(batch.mentions[r]) for r in rows.tolist()]
+        )
         ranks = group_ranks(entity, np.random.default_rng(0).random(len(rows)))
-        is_example = np.array([labels[row] != NIL for row in rows], bool)
+        is_example = np.array([labels[row] != NIL for row in rows.tolist()], bool)
         return Part(batch, rows[is_example], rows[ranks < allowed - 1e-6])
 
 

@@ -24,19 +24,19 @@ class EncoderSettings(Section):
     """A transformer on the Hugging Face Hub, or its folder."""
     multilingual_name: str = ""
     """Takes the place of `name` for languages other than English."""
-    layers: int | None = Field(None, gt=0)
+    layers: int | None = Field(default=None, gt=0)
     """Keep only the first layers."""
-    window: int | None = Field(None, gt=0)
+    window: int | None = Field(default=None, gt=0)
     """Words each side of a mention. None is whole sentences, up to the model's limit."""
     context: bool = False
     """Also pool a context vector, and centre and whiten the vectors."""
 
 
 class KBSettings(Section):
-    embeddings: int = Field(4, gt=0)
+    embeddings: int = Field(default=4, gt=0)
     """The Namesakes paper's N_E."""
-    min_mentions: int = Field(1, gt=0)
-    max_examples: int = Field(64, gt=0)
+    min_mentions: int = Field(default=1, gt=0)
+    max_examples: int = Field(default=64, gt=0)
     """How many of an entity's mentions are encoded. The names of the rest are still counted."""
     adjust: bool = False
     snippets: bool = False
@@ -46,17 +46,17 @@ class ScorerSettings(Section):
     kind: Literal["ranker", "threshold", "arnn"]
     threshold: float = 0.5
     use_document: bool = True
-    exit_cost: float = Field(0.0, ge=0)
+    exit_cost: float = Field(default=0.0, ge=0)
     """The share of held-out answers that skipping the encoder may be expected to spoil."""
 
 
 class TuningSettings(Section):
     kind: Literal["near_miss", "masked"] = "near_miss"
-    steps: int = Field(0, ge=0)
-    seconds: float = Field(600, gt=0)
+    steps: int = Field(default=0, ge=0)
+    seconds: float = Field(default=600, gt=0)
     """Stop early after this long."""
-    batch_size: int = Field(4, gt=0)
-    learning_rate: float = Field(5e-5, gt=0)
+    batch_size: int = Field(default=4, gt=0)
+    learning_rate: float = Field(default=5e-5, gt=0)
 
 
 class Settings(Section):

@@ -53,7 +53,7 @@ def shortlist(
     *,
     given: Sequence[tuple[str, ...] | None] | None = None,
 ) -> Candidates:
-    """The candidates for mentions with these names. Mentions in one `document` inform each other."""
+    """The candidates for mentions with these names. Those in one `document` inform each other."""
     distinct, name = _numbered(texts)
     names = parse_names(distinct)
     leader = find_leaders(names, name, document)

@@ -1,4 +1,4 @@
-"""The `namesake` command. Each command imports what it needs when it runs, to keep `--help` quick."""
+"""The `namesake` command. Each one imports what it needs when it runs, so `--help` is quick."""
 
 import logging
 import os
@@ -8,7 +8,7 @@ import typer
 
 from ..errors import NamesakeError
 from ..progress import showing_progress
-from . import building, converting, linking
+from . import building, converting, evaluating, linking
 
 app = typer.Typer(
     help="Link names in text to your own knowledge base.",
@@ -20,7 +20,7 @@ app = typer.Typer(
 for command in (
     building.build,
     linking.link,
-    linking.evaluate,
+    evaluating.evaluate,
     converting.convert,
     building.tune,
     building.adjust,

@@ -22,8 +22,8 @@ _NO_REMOTE_CODE = {"trust_remote_code": False}
 class Pretrained:
     """A transformer and its tokenizer, held by a `spacy-transformers.TransformerModel.v3`."""
 
-    def __init__(self, model: Model) -> None:
-        self.model: Any = model
+    def __init__(self, model: Any) -> None:
+        self.model = model
         self.module.eval().requires_grad_(False)
         tokenizer = self.model.tokenizer
         self._pieces = tokenizer.backend_tokenizer
@@ -78,7 +78,7 @@ class Pretrained:
     def with_word_head(self, name: str) -> Any:
         """A masked language model around this very module, with the head that `name` has."""
         with _loading(name):
-            model = transformers.AutoModelForMaskedLM.from_pretrained(name, **_NO_REMOTE_CODE)
+            model = transformers.AutoModelForMaskedLM.from_pretrained(name, trust_remote_code=False)
         setattr(model, model.base_model_prefix, self.module)
         model.get_output_embeddings().weight = self.module.get_input_embeddings().weight
         return model

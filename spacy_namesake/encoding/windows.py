@@ -52,7 +52,7 @@ class Windows:
         return Windows(pieces, np.argsort(order)[window], self.first[mentions], self.end[mentions])
 
     def passes(self, pieces: int) -> list[Array]:
-        """Divide the mentions so that each part has windows of like lengths, about `pieces` in all."""
+        """Groups of mentions whose windows are of like lengths, about `pieces` in all."""
         order = np.argsort(self.pieces.lengths, kind="stable")
         part = np.empty(len(order), np.int64)
         part[order] = (np.cumsum(self.pieces.lengths[order]) - 1) // pieces

@@ -22,7 +22,7 @@ _FEWEST_MENTIONS, _MOST_MENTIONS = 3, 10
 
 
 def merge_rows(rows: Entities, *, embeddings: int) -> Entities:
-    """One row for each id, with at most `embeddings` examples. Of two descriptions, the later wins."""
+    """One row an id, with at most `embeddings` examples. Of two descriptions, the later wins."""
     rows = rows[np.argsort(rows.key, kind="stable")]
     keys, firsts, entity = np.unique(rows.key, return_index=True, return_inverse=True)
     bounds = np.append(firsts, len(rows))

@@ -39,7 +39,7 @@ def write(
     doc: Doc, links: Sequence[tuple[Span, Link | None]], *, linker: str, spans_key: str | None
 ) -> None:
     """Annotate all the spans of `doc.ents` or of a span group. Those with None stay as they are."""
-    data = doc.user_data
+    data = _data(doc)
     for _, _, start, end in [key for key, value in data.items() if _is_mark(key, value, linker)]:
         for name in ("kb_id", *_DETAILS):
             data.pop(("._.", name, start, end), None)
@@ -64,6 +64,10 @@ def write(
         ]
 
 
+def _data(doc: Doc) -> dict[Any, Any]:
+    return doc.user_data
+
+
 def _is_mark(key: object, value: object, linker: str) -> bool:
     return isinstance(key, tuple) and key[:2] == ("._.", "kb_linker") and value == linker
 
@@ -75,7 +79,7 @@ class _Detail:
         self._name = name
 
     def __call__(self, span: Span) -> Any:
-        data, start, end = span.doc.user_data, span.start_char, span.end_char
+        data, start, end = _data(span.doc), span.start_char, span.end_char
         if data.get(("._.", "kb_id", start, end)) != span.kb_id_:
             return [] if self._name == "kb_candidates" else None
         value = data.get(("._.", self._name, start, end))
@@ -98,5 +102,5 @@ def _set_id(span: Span, id: str) -> None:
             if (member.start, member.end, member.label, member.kb_id) == before:
                 group[place] = span
     for name in _DETAILS:
-        doc.user_data.pop(("._.", name, span.start_char, span.end_char), None)
-    doc.user_data["._.", "kb_id", span.start_char, span.end_char] = id
+        _data(doc).pop(("._.", name, span.start_char, span.end_char), None)
+    _data(doc)["._.", "kb_id", span.start_char, span.end_char] = id

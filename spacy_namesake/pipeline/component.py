@@ -54,8 +54,8 @@ class NamesakeLinker(Pipe):
         """The fitted linker, which works on plain records."""
         if self._slot.linker is None:
             raise NamesakeError(
-                f"{self.name} has no knowledge base. Call nlp.get_pipe({self.name!r}).fit(docs), or "
-                f"take a built one: nlp.add_pipe({self.name!r}, source=spacy.load('my-linker'))."
+                f"{self.name} has no knowledge base. Call nlp.get_pipe({self.name!r}).fit(docs), "
+                f"or take a built one: nlp.add_pipe({self.name!r}, source=spacy.load('my-linker'))."
             )
         return self._slot.linker
 

@@ -52,7 +52,7 @@ class NamesakeFinder(Pipe):
                 doc.set_ents(free, default="unmodified")
 
     def _widened(self, span: Span) -> Span:
-        """Take all of "Phil Collins" where the KB knows "Collins", or the linker would be misled."""
+        """Take all of "Phil Collins" where the KB knows "Collins", or it would mislead."""
         doc, start, end = span.doc, span.start, span.end
         if len(span) > 1 or not span[0].is_title or doc.lang_ in _CAPITALISES_NOUNS:
             return span

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from spacy.kb import InMemoryLookupKB
 from spacy.tokens import Doc
@@ -12,8 +12,8 @@ from ..errors import NamesakeError
 from ..formats import document_from_doc, entities_from_spacy_kb, read_entities, read_labelled
 from ..records import Document, Entity
 
-Labelled = Iterable[Doc | Document] | str | Path | None
-Listed = Iterable[Entity] | InMemoryLookupKB | str | Path | None
+Labelled: TypeAlias = Iterable[Doc | Document] | str | Path | None
+Listed: TypeAlias = Iterable[Entity] | InMemoryLookupKB | str | Path | None
 
 
 def as_documents(source: Labelled, spans_key: str | None) -> list[Document]:

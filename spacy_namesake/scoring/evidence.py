@@ -14,7 +14,7 @@ from ..kb.store import KnowledgeBase
 from ..text.terms import Bag
 
 Features = dict[tuple[str, str], Array]
-"""A column for each feature, under its kind of evidence and its name. Saved weights need the order."""
+"""A column a feature, under its kind of evidence and its name. Saved weights need the order."""
 
 POPULARITY, RIVALS = "popularity", "other bearers"
 NAME, EXAMPLES, DOCUMENT = "name", "examples", "rest of the document"

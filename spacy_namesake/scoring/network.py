@@ -14,7 +14,7 @@ class Network:
     centre: Array
     """The typical value of each feature. Shape (features,)."""
     weights: Array
-    """Column 0 is the linear term, and the others are hidden units. Shape (features, 1 + hidden)."""
+    """Column 0 is the linear term, and the rest are hidden units. Shape (features, 1 + hidden)."""
     biases: Array
     output: Array
     """Shape (hidden,)."""

@@ -84,7 +84,7 @@ def calibrate(
     outcomes = Outcomes.on(linker, dev) if dev else held_out
     if outcomes is None:
         raise NamesakeError(
-            f"No held-out mention is there to support a precision of {precision:.1%}. Give a dev set."
+            f"No held-out mention supports a precision of {precision:.1%}. Give a dev set."
         )
     threshold = outcomes.threshold_for_precision(precision, linker.settings.scorer.threshold)
     return linker.with_settings({"scorer": {"threshold": threshold}})

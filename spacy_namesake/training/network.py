@@ -30,7 +30,7 @@ def fit_network(
     penalty: float,
     rng: np.random.Generator,
 ) -> Network:
-    """The network that best explains the lessons, at a cost of `penalty` a squared step from `prior`.
+    """The network that best fits the lessons, at a cost of `penalty` a squared step from `prior`.
 
     `scales` is the size of a notable change in each feature. Evidence that the lessons never vary
     keeps the prior's weight.

@@ -64,7 +64,8 @@ def calibrate(linker: Linker, dev: Sequence[Document]) -> Linker:
     assert isinstance(ranker, Ranker)
     encodes = ranker.exit_confidence > _NEVER_ENCODE
     thorough = replace(ranker, exit_confidence=np.array(_ALWAYS_ENCODE)) if encodes else ranker
-    columns, gold_rows, is_labelled = [], [], []
+    columns, gold_rows = [], []
+    is_labelled: list[bool] = []
     for documents in batched(dev, lambda document: document):
         batch = Batch.of(documents)
         candidates, judgements = thorough.judge(batch, kb, linker.observer)
