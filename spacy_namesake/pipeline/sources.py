@@ -1,7 +1,6 @@
 """Labelled data and entity lists, in any of the forms that Python users have them."""
 
 from collections.abc import Iterable
-from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -18,7 +17,7 @@ Listed: TypeAlias = Iterable[Entity] | InMemoryLookupKB | str | Path | None
 
 def as_documents(source: Labelled, spans_key: str | None) -> list[Document]:
     """A Doc's id is `doc.user_data["id"]`, or else its place in the list, from 1."""
-    if isinstance(source, str | PathLike):
+    if isinstance(source, str | Path):
         return read_labelled(source).documents
     items: Iterable[Any] = [source] if isinstance(source, Doc | Document) else source or ()
     documents = []
@@ -37,7 +36,7 @@ def as_documents(source: Labelled, spans_key: str | None) -> list[Document]:
 
 
 def as_entities(source: Listed) -> list[Entity]:
-    if isinstance(source, str | PathLike):
+    if isinstance(source, str | Path):
         return read_entities(source)
     if isinstance(source, InMemoryLookupKB):
         return entities_from_spacy_kb(source)

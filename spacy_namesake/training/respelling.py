@@ -8,7 +8,7 @@ import numpy as np
 def respell(name: str, others: Sequence[str], rng: np.random.Generator) -> tuple[str, bool]:
     """A changed name, and whether it still means the same. `others` lends strangers their words."""
     words = name.split() or [name]
-    foreign = (others[rng.integers(len(others))].split() or [""])[0]
+    foreign = (others[int(rng.integers(len(others)))].split() or [""])[0]
     longest = max(words, key=len)
     same, different = [f"Dr. {name}", name.upper()], []
     if len(longest) > 4:

@@ -1,0 +1,1 @@
+"""The attention RNN of the noisy-text paper, and its boosted trees."""
