@@ -8,7 +8,7 @@ import typer
 
 from ..errors import NamesakeError
 from ..progress import showing_progress
-from . import building, converting, evaluating, linking
+from . import building, converting, curating, editing, evaluating, linking
 
 app = typer.Typer(
     help="Link names in text to your own knowledge base.",
@@ -26,6 +26,11 @@ for command in (
     building.adjust,
 ):
     app.command()(command)
+
+kb = typer.Typer(help="Inspect and edit a pipeline's knowledge base.", no_args_is_help=True)
+for kb_command in (curating.info, editing.add, editing.remove, editing.merge):
+    kb.command()(kb_command)
+app.add_typer(kb, name="kb")
 
 
 def main(arguments: list[str] | None = None) -> None:
