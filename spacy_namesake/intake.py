@@ -69,15 +69,21 @@ class Intake:
             check_document(document)
         self.documents, self.entities, self._settings = documents, entities, settings
         self._labels = Counter(m.entity for document in documents for m in document.mentions)
-        self._strangers, self._unlabelled = self._labels.pop(NIL, 0), self._labels.pop(None, 0)
+        self._strangers = self._labels.pop(NIL, 0)
+        self._unlabelled = self._labels.pop(None, 0) + self._labels.pop("", 0)
         listed = {entity.id for entity in entities}
+        for id in (*self._labels, *listed):
+            if not isinstance(id, str):
+                raise NamesakeError(f"The id {id!r} is no string. Write it as {str(id)!r}.")
         rare = (e for e, n in self._labels.items() if e and n < settings.min_mentions)
-        self.too_rare = {id for id in rare if id not in listed and not (kb and id in kb)}
+        unlisted = [id for id in rare if id not in listed]
+        rows = kb.find(unlisted) if kb else np.full(len(unlisted), -1)
+        self.too_rare = {id for id, row in zip(unlisted, rows, strict=True) if row < 0}
         for entity in entities:
             if entity.id in ("", NIL):
                 raise NamesakeError(f"{entity.id!r} cannot be an entity's id. Choose another.")
-            is_known = entity.id in self._labels or (kb and entity.id in kb)
-            if not (entity.name or any(entity.aliases) or is_known):
+            is_named = entity.name or any(entity.aliases) or entity.id in self._labels
+            if not is_named and not (kb and entity.id in kb):
                 raise NamesakeError(
                     f"The entity {entity.id!r} has no name and no mention. Name it."
                 )

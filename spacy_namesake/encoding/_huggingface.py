@@ -1,6 +1,7 @@
 """All the glue to spacy-transformers and Hugging Face: loading, saving and tokenising."""
 
 import logging
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import Any, Self
 
 import torch
 import transformers
+from huggingface_hub import constants as hub_constants
+from huggingface_hub import utils as hub_utils
 from spacy_transformers.architectures import create_TransformerModel_v3
 from spacy_transformers.span_getters import get_doc_spans
 from thinc.api import Model
@@ -17,13 +20,16 @@ from .windows import Encoding
 
 _LONGEST_INPUT = 512
 _NO_REMOTE_CODE = {"trust_remote_code": False}
+# The switches in `_quiet` belong to the process, so threads take turns at them.
+_SWITCHES = threading.RLock()
 
 
 class Pretrained:
     """A transformer and its tokenizer, held by a `spacy-transformers.TransformerModel.v3`."""
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Any, saved: bytes | memoryview | None = None) -> None:
         self.model = model
+        self._saved = saved
         self.module.eval().requires_grad_(False)
         tokenizer = self.model.tokenizer
         self._pieces = tokenizer.backend_tokenizer
@@ -44,19 +50,26 @@ class Pretrained:
     def load(cls, name: str, *, layers: int | None = None) -> Self:
         """From the Hugging Face Hub, or from a folder."""
         config = _NO_REMOTE_CODE | ({"num_hidden_layers": layers} if layers else {})
-        model = _blank(name, config)
+        model: Any = _blank(name, config)
         with _loading(name):
             model.initialize()
+            if not model.tokenizer.is_fast:
+                raise ValueError("Its tokenizer gives no character offsets.")
         return cls(model)
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
+    def from_bytes(cls, data: bytes | memoryview) -> Self:
         with _quiet():
-            return cls(_blank("", {}).from_bytes(data))
+            return cls(_blank("", {}).from_bytes(bytes(data)), data)
 
-    def to_bytes(self) -> bytes:
-        """Safetensors weights, the config and the tokenizer's files, in one msgpack message."""
-        return self.model.to_bytes()
+    def to_bytes(self) -> bytes | memoryview:
+        """Safetensors weights, the config and the tokenizer's files, in one msgpack message.
+
+        A restored model gives back what it came from. Saving it anew would record the name of a
+        temporary folder, and so change the fingerprint and rewrite the file at each edit of the KB.
+        """
+        with _quiet():
+            return self._saved or self.model.to_bytes()
 
     def to_folder(self, path: Path) -> None:
         """In the Hugging Face layout, which `load` takes."""
@@ -100,7 +113,7 @@ def _loading(name: str) -> Iterator[None]:
         with _quiet():
             yield
     except (OSError, ValueError) as error:
-        cause = str(error).strip().splitlines()[0]
+        cause = str(error).strip().partition("\n")[0]
         raise NamesakeError(
             f"Cannot load the encoder {name!r}: {cause} Give a model's name or folder, or use the "
             "config 'fast', which needs none."
@@ -109,16 +122,21 @@ def _loading(name: str) -> Iterator[None]:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Hide reports about unused heads, and leave the caller's random numbers as they were."""
-    verbosity = transformers.logging.get_verbosity()
-    had_bars = transformers.logging.is_progress_bar_enabled()
-    transformers.logging.set_verbosity(logging.ERROR)
-    transformers.logging.disable_progress_bar()
-    try:
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(0)
+    """Hide reports about unused heads, send no telemetry, and leave the process as it was."""
+    with _SWITCHES, torch.random.fork_rng(devices=[]):
+        verbosity = transformers.logging.get_verbosity()
+        had_bars = transformers.logging.is_progress_bar_enabled()
+        had_hub_bars = not hub_utils.are_progress_bars_disabled()
+        had_no_telemetry = hub_constants.HF_HUB_DISABLE_TELEMETRY
+        transformers.logging.set_verbosity(logging.ERROR)
+        transformers.logging.disable_progress_bar()
+        hub_constants.HF_HUB_DISABLE_TELEMETRY = True
+        torch.default_generator.manual_seed(0)
+        try:
             yield
-    finally:
-        transformers.logging.set_verbosity(verbosity)
-        if had_bars:
-            transformers.logging.enable_progress_bar()
+        finally:
+            hub_constants.HF_HUB_DISABLE_TELEMETRY = had_no_telemetry
+            transformers.logging.set_verbosity(verbosity)
+            if had_bars:
+                transformers.logging.enable_progress_bar()
+            (hub_utils.enable_progress_bars if had_hub_bars else hub_utils.disable_progress_bars)()

@@ -3,18 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
-from typing import Protocol
+from itertools import chain, pairwise
+from typing import Literal, Protocol, Self
 
 import numpy as np
 
-from ..columns import Array, Ragged
+from ..columns import Array, Ragged, ranges
 from ..text.batch import Batch
 from ..text.words import code_points
 
-_ROUND_BRACKETS = str.maketrans("[]", "()")
 _SENTENCE_END = re.compile(r"""[.!?…]['"’”»)\]]*\s+|[。！？]|\n\s*""")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 # Windows that overlap are joined, up to this many times a mention's reach.
 _JOINED_REACH = 6
 
@@ -61,27 +59,46 @@ class Windows:
 
 
 @dataclass(frozen=True)
-class Bracketed:
-    """A batch's text with its mentions in square brackets, and no other square brackets."""
+class _Bracketed:
+    """Stretches of a batch's text, with mentions in square brackets and no other such brackets."""
 
     text: str
-    opens: Array
-    """Where brackets were put in, as sorted offsets into the original text."""
-    closes: Array
+    """The stretches, with a line break between each two."""
+    starts: Array
+    """Where each starts in `text`, and where one more would."""
+    spans: Array
+    """Where the mentions that were asked for lie in `text`. Shape (mentions, 2)."""
 
     @classmethod
-    def of(cls, batch: Batch) -> "Bracketed":
-        opens, closes = np.unique(batch.start), np.unique(batch.end)
-        codes = code_points(_SURROGATE.sub("\ufffd", batch.text).translate(_ROUND_BRACKETS))
-        marks = np.repeat([ord("]"), ord("[")], [len(closes), len(opens)])
-        marked = np.insert(codes, np.r_[closes, opens], marks)
-        return cls(marked.tobytes().decode("utf-32-le"), opens, closes)
+    def of(cls, batch: Batch, rows: Array, region: Array, lows: Array, highs: Array) -> Self:
+        """Mention `rows[i]` is in the stretch `region[i]`, and stretches may overlap."""
+        document = batch.text_starts.searchsorted(lows, "right") - 1
+        places = np.c_[document, np.c_[lows, highs] - batch.text_starts[document, None]]
+        texts = (batch.documents[d].text[low:high] for d, low, high in places.tolist())
+        starts = np.r_[0, np.cumsum(highs - lows + 1)]
+        shifts = starts[:-1] - lows
 
-    def boundary(self, offsets: Array) -> Array:
-        """Where offsets lie now: after a bracket that closes there, before one that opens."""
-        return (
-            offsets + self.opens.searchsorted(offsets) + self.closes.searchsorted(offsets, "right")
-        )
+        def inside(offsets: Array, side: Literal["left", "right"]) -> Array:
+            offsets = np.unique(offsets[batch.start < batch.end])
+            owner, place = ranges(
+                offsets.searchsorted(lows, side), offsets.searchsorted(highs, side)
+            )
+            return offsets[place] + shifts[owner]
+
+        opens, closes = inside(batch.start, "left"), inside(batch.end, "right")
+
+        def moved(offsets: Array, side: Literal["left", "right"]) -> Array:
+            """To before or after the brackets that are put in at those very offsets."""
+            return offsets + opens.searchsorted(offsets, side) + closes.searchsorted(offsets, side)
+
+        marks = np.repeat([ord("]"), ord("[")], [len(closes), len(opens)])
+        codes = np.insert(_plain("\n".join(texts)), np.r_[closes, opens], marks)
+        start, end = batch.start[rows] + shifts[region], batch.end[rows] + shifts[region]
+        spans = np.c_[moved(start, "right"), moved(end, "left")]
+        return cls(codes.tobytes().decode("utf-32-le"), moved(starts, "left"), spans)
+
+    def stretches(self) -> list[str]:
+        return [self.text[low : high - 1] for low, high in pairwise(self.starts.tolist())]
 
 
 def make_windows(
@@ -91,37 +108,63 @@ def make_windows(
 
     With no reach they are the Namesakes paper's chunks: as many whole sentences as fit.
     """
-    bracketed = Bracketed.of(batch)
     order = np.argsort(batch.start[rows], kind="stable")
-    rows = rows[order]
-    lows, highs, firsts = _regions(batch, rows, reach, join)
-    lows, highs = bracketed.boundary(lows), bracketed.boundary(highs)
-    texts = [bracketed.text[low:high] for low, high in zip(lows, highs, strict=True)]
-    spans = np.c_[
-        bracketed.boundary(batch.start[rows]) + 1, bracketed.boundary(batch.end[rows]) - 1
-    ]
+    lows, highs, firsts = _regions(batch, rows[order], reach, join)
+    region = np.empty(len(rows), np.int64)
+    region[order] = Ragged(firsts, order).owners
+    bracketed = _Bracketed.of(batch, rows, region, lows, highs)
+    texts = bracketed.stretches()
+    pieces, bounds = _split(texts, tokenizer)
 
-    room = tokenizer.max_length - len(tokenizer.prefix) - len(tokenizer.suffix)
-    inputs: list[list[int]] = []
-    located = np.zeros((len(rows), 3), np.int64)
-    for region, encoding in enumerate(tokenizer.split(texts)):
-        members = np.arange(firsts[region], firsts[region + 1])
-        ids = encoding.ids
-        bounds = np.fromiter(chain.from_iterable(encoding.offsets), np.int64).reshape(-1, 2)
-        start, end = (spans[members] - lows[region]).T
-        first = np.minimum(bounds[:, 1].searchsorted(start, "right"), len(ids) - 1)
-        last = np.maximum(bounds[:, 0].searchsorted(end), first + 1)
-        for low, high in _chunks(texts[region], bounds, first, last, room):
-            inside = (low <= first) & (first < high)
-            if inside.any():
-                shift, mentions = len(tokenizer.prefix) - low, order[members[inside]]
-                located[mentions, 0] = len(inputs)
-                located[mentions, 1] = first[inside] + shift
-                located[mentions, 2] = np.minimum(last[inside], high) + shift
-                inputs.append(tokenizer.prefix + ids[low:high] + tokenizer.suffix)
-    lengths = np.array([len(ids) for ids in inputs], np.int64)
-    pieces = Ragged.from_lengths(lengths, np.fromiter(chain.from_iterable(inputs), np.int64))
-    return Windows(pieces, *located.T)
+    # Pieces are numbered through all the regions, and so are the characters of their bounds.
+    begin, finish = (bounds + bracketed.starts[pieces.owners, None]).T.copy()
+    first = finish.searchsorted(bracketed.spans[:, 0], "right")
+    first = np.minimum(first, pieces.offsets[region + 1] - 1)
+    last = np.maximum(begin.searchsorted(bracketed.spans[:, 1]), first + 1)
+
+    prefix, suffix = tokenizer.prefix, tokenizer.suffix
+    room = tokenizer.max_length - len(prefix) - len(suffix)
+    cuts = pieces.offsets.tolist()
+    for long in np.flatnonzero(pieces.lengths > room).tolist():
+        low, high, members = cuts[long], cuts[long + 1], order[firsts[long] : firsts[long + 1]]
+        own = _cuts(texts[long], bounds[low:high], first[members] - low, last[members] - low, room)
+        cuts += [low + cut for cut in own]
+    chunks = Ragged(np.sort(cuts), pieces.values)
+    chunk = chunks.offsets.searchsorted(first, "right") - 1
+    used, window = np.unique(chunk, return_inverse=True)
+    shift = len(prefix) - chunks.offsets[chunk]
+    end = np.minimum(last, chunks.offsets[chunk + 1])
+    return Windows(_framed(chunks[used], prefix, suffix), window, first + shift, end + shift)
+
+
+def _plain(text: str) -> Array:
+    """Code points, with round brackets for square ones and nothing that a tokenizer refuses."""
+    codes = code_points(text).copy()
+    # Some tokenizers take the full-width brackets for the ordinary ones.
+    for square, plain in zip("[]［］", "()（）", strict=True):
+        if square in text:
+            codes[codes == ord(square)] = ord(plain)
+    codes[(codes >= 0xD800) & (codes < 0xE000)] = 0xFFFD
+    return codes
+
+
+def _split(texts: list[str], tokenizer: PieceTokenizer) -> tuple[Ragged[Array], Array]:
+    """Each text's pieces, of which there is at least one, and their bounds. Shape (pieces, 2)."""
+    encodings = tokenizer.split(texts)
+    ids = [encoding.ids or [0] for encoding in encodings]
+    offsets = chain.from_iterable(encoding.offsets or [(0, 0)] for encoding in encodings)
+    lengths = np.fromiter(map(len, ids), np.int64)
+    pieces = Ragged.from_lengths(lengths, np.fromiter(chain.from_iterable(ids), np.int64))
+    return pieces, np.fromiter(chain.from_iterable(offsets), np.int64).reshape(-1, 2)
+
+
+def _framed(chunks: Ragged[Array], prefix: list[int], suffix: list[int]) -> Ragged[Array]:
+    """Each chunk between the special pieces."""
+    places = np.repeat(
+        np.c_[chunks.offsets[:-1], chunks.offsets[1:]], [len(prefix), len(suffix)], 1
+    )
+    values = np.insert(chunks.values, places.ravel(), (prefix + suffix) * len(chunks))
+    return Ragged.from_lengths(chunks.lengths + len(prefix) + len(suffix), values)
 
 
 def _regions(
@@ -153,23 +196,19 @@ def _regions(
     )
 
 
-def _chunks(
-    text: str, bounds: Array, first: Array, last: Array, room: int
-) -> Iterator[tuple[int, int]]:
-    """Ranges of at most `room` pieces. A cut is between sentences, or at least outside mentions."""
+def _cuts(text: str, bounds: Array, first: Array, last: Array, room: int) -> Iterator[int]:
+    """Where to cut pieces into runs of at most `room`: between sentences, or outside mentions."""
     low, count = 0, len(bounds)
-    if count > room:
-        depth = np.zeros(count + 2, np.int64)
-        np.add.at(depth, first, 1)
-        np.add.at(depth, last + 1, -1)
-        outside = np.flatnonzero(np.cumsum(depth) == 0)
-        ends = [match.end() for match in _SENTENCE_END.finditer(text)]
-        between_sentences = np.intersect1d(bounds[:, 1].searchsorted(ends, "right"), outside)
-        while count - low > room:
-            for cuts in (between_sentences, outside, np.array([low + room])):
-                place = cuts.searchsorted(low + room, "right") - 1
-                if place >= 0 and cuts[place] > low:
-                    break
-            yield low, int(cuts[place])
-            low = int(cuts[place])
-    yield low, count
+    depth = np.zeros(count + 2, np.int64)
+    np.add.at(depth, first, 1)
+    np.add.at(depth, last + 1, -1)
+    outside = np.flatnonzero(np.cumsum(depth) == 0)
+    ends = [match.end() for match in _SENTENCE_END.finditer(text)]
+    between_sentences = np.intersect1d(bounds[:, 1].searchsorted(ends, "right"), outside)
+    while count - low > room:
+        for cuts in (between_sentences, outside, np.array([low + room])):
+            place = cuts.searchsorted(low + room, "right") - 1
+            if place >= 0 and cuts[place] > low:
+                break
+        low = int(cuts[place])
+        yield low

@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from ..columns import Array, Ragged, group_max, slices
+from ..columns import Array, Ragged, group_max, ranges, slices
+from ..text.hashing import hash_rows, mix
 from .entities import Examples
 
 # Equation 1 divides by T. At zero or below, the most scattered entity would win every mention.
 MIN_THRESHOLD = 0.1
 _DUPLICATE = 1 - 1e-4
+_MOST_PAIRED = 8
 
 
 def central_examples(examples: Ragged[Examples], limit: int) -> Ragged[Examples]:
@@ -47,7 +49,8 @@ def entity_thresholds(examples: Ragged[Examples]) -> Array:
 
     An entity with fewer than two distinct embeddings gets 1, so that its S is the plain cosine.
     """
-    left, right = _fellows(examples)
+    left, right = examples.expand(examples.owners)
+    left, right = left[left != right], right[left != right]
     vectors = examples.values.embedding.unit()
     nearest = group_max(left, row_dots(vectors, left, vectors, right), len(vectors), empty=-1)
     lowest = -group_max(examples.owners, -nearest, len(examples), empty=-1)
@@ -64,17 +67,22 @@ def row_dots(left: Array, left_rows: Array, right: Array, right_rows: Array) -> 
 
 def _duplicates(examples: Ragged[Examples]) -> Array:
     """Which examples repeat an earlier one of their entity."""
-    left, right = _fellows(examples)
-    left, right = left[left > right], right[left > right]
-    if examples.values.embedding.width:
-        vectors = examples.values.embedding.unit()
-        same = row_dots(vectors, left, vectors, right) > _DUPLICATE
-    else:
-        same = (examples.values.sketch[left] == examples.values.sketch[right]).all(axis=1)
-    return np.bincount(left[same], minlength=len(examples.values)) > 0
+    owners = examples.owners
+    if not examples.values.embedding.width:
+        repeats, sketch = np.ones(len(owners), bool), examples.values.sketch
+        hashes = hash_rows(
+            Ragged(np.arange(len(sketch) + 1) * sketch.shape[1], mix(sketch.ravel()))
+        )
+        repeats[np.unique(hashes + mix(owners), return_index=True)[1]] = False
+        return repeats
 
-
-def _fellows(examples: Ragged[Examples]) -> tuple[Array, Array]:
-    """Every ordered pair of different examples of one entity."""
-    left, right = examples.expand(examples.owners)
-    return left[left != right], right[left != right]
+    # Listing the pairs suits many entities with few examples, and a matrix product the others.
+    vectors, is_crowded = examples.values.embedding.unit(), examples.lengths > _MOST_PAIRED
+    firsts = examples.offsets[owners]
+    left, right = ranges(firsts, np.where(is_crowded[owners], firsts, np.arange(len(owners))))
+    same = row_dots(vectors, left, vectors, right) > _DUPLICATE
+    repeats = np.bincount(left[same], minlength=len(owners)) > 0
+    for entity in np.flatnonzero(is_crowded):
+        own = slice(examples.offsets[entity], examples.offsets[entity + 1])
+        repeats[own] = np.tril(vectors[own] @ vectors[own].T > _DUPLICATE, -1).any(axis=1)
+    return repeats

@@ -5,10 +5,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from spacy.language import Language
-from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example
-from spacy.util import minibatch
 
 from ..encoding.base import Runtime
 from ..errors import NamesakeError
@@ -18,14 +16,17 @@ from ..linker import Linker
 from ..records import NIL, Document, Link, Mention, Reason
 from ..settings import Settings
 from . import annotations
+from .batching import BatchPipe
 from .slot import LinkerSlot
 from .sources import Labelled, Listed, as_documents, as_entities
 
 Prediction = list[tuple[Span, Link | None]]
 """Each span of a Doc, with None where it is to be left as it is."""
 
+_DISCARDED = Link(NIL, None, Reason.DISCARDED)
 
-class NamesakeLinker(Pipe):
+
+class NamesakeLinker(BatchPipe):
     """Links `doc.ents`, or a span group, to a knowledge base that it holds."""
 
     def __init__(
@@ -72,13 +73,8 @@ class NamesakeLinker(Pipe):
     def runtime(self, runtime: Runtime) -> None:
         self._slot.runtime = runtime
 
-    def __call__(self, doc: Doc) -> Doc:
-        self.set_annotations([doc], self.predict([doc]))
-        return doc
-
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
-        for docs in minibatch(stream, batch_size):
-            yield from self._linked(docs)
+    def annotate(self, docs: Sequence[Doc]) -> None:
+        self.set_annotations(docs, self.predict(docs))
 
     def predict(self, docs: Sequence[Doc]) -> list[Prediction]:
         """The links of each Doc's spans. This changes nothing."""
@@ -108,10 +104,10 @@ class NamesakeLinker(Pipe):
         from ..training.build import build
 
         linker, summary = build(
-            as_documents(docs, self.spans_key),
+            self._labelled(docs),
             self.settings,
             entities=as_entities(entities),
-            dev=as_documents(dev, self.spans_key),
+            dev=self._labelled(dev),
             precision=precision,
             runtime=self.runtime,
         )
@@ -132,13 +128,13 @@ class NamesakeLinker(Pipe):
         if train or entities:
             self.fit(train, entities=entities, dev=dev)
         elif self._slot.linker is None:
-            documents = as_documents((e.reference for e in get_examples()), self.spans_key)
+            documents = self._labelled(example.reference for example in get_examples())
             if any(m.is_example for document in documents for m in document.mentions):
                 self.fit(documents, dev=dev)
 
     def add(self, docs: Labelled = None, *, entities: Listed = None) -> Summary:
         """Add examples, entities and aliases to the KB. Nothing is retrained."""
-        documents, listed = as_documents(docs, self.spans_key), as_entities(entities)
+        documents, listed = self._labelled(docs), as_entities(entities)
         with self._slot.lock:
             self.core, summary = self.core.add(documents, listed)
         return summary
@@ -166,7 +162,7 @@ class NamesakeLinker(Pipe):
         """Link the reference's own spans, so that the figures do not depend on an NER model."""
         from ..evaluation.metrics import evaluate
 
-        documents = as_documents((example.reference for example in examples), self.spans_key)
+        documents = self._labelled(example.reference for example in examples)
         if not any(mention.entity for document in documents for mention in document.mentions):
             return {}
         evaluation = evaluate(self.core, documents, threshold=self.threshold)
@@ -187,28 +183,31 @@ class NamesakeLinker(Pipe):
         self._slot.from_bytes(data)
         return self
 
-    def _linked(self, docs: list[Doc]) -> Iterator[Doc]:
-        try:
-            self.set_annotations(docs, self.predict(docs))
-        except Exception as error:  # The handler is the user's, and decides what is fatal.
-            self.get_error_handler()(self.name, self, docs, error)
-        else:
-            yield from docs
+    def __setstate__(self, state: Any) -> None:
+        """Unpickling skips the constructor, and a new process has no extensions yet."""
+        super().__setstate__(state)  # type: ignore[misc]
+        annotations.register()
+
+    def _labelled(self, source: Labelled) -> list[Document]:
+        return as_documents(source, self.spans_key, self.labels_discard)
 
     def _spans(self, doc: Doc) -> Sequence[Span]:
         return doc.ents if self.spans_key is None else list(doc.spans.get(self.spans_key, ()))
 
     def _document(self, doc: Doc, spans: Sequence[Span]) -> Document:
-        names = (span for span in spans if span.label_ not in self.labels_discard)
-        mentions = tuple(Mention(span.start_char, span.end_char) for span in names)
+        names = [span for span in spans if span.label_ not in self.labels_discard]
+        mentions = tuple([Mention(span.start_char, span.end_char) for span in names])
         return Document("", doc.text if mentions else "", mentions)
 
     def _answer(self, span: Span, answers: Iterator[Link]) -> Link | None:
         is_name = span.label_ not in self.labels_discard
-        link = next(answers) if is_name else Link(NIL, None, Reason.DISCARDED)
-        if not span.kb_id or span.kb_id_ == NIL or (self.overwrite and is_name):
+        link = next(answers) if is_name else _DISCARDED
+        if not span.kb_id or (self.overwrite and is_name):
             return link
-        owner = annotations.linker_of(span)
+        owner = annotations.linker_of(span, self.spans_key)
         if owner == self.name:
             return link
+        if span.kb_id_ == NIL:
+            # Another linker's doubts say more than that this one has never heard the name.
+            return None if owner and not link.candidates else link
         return None if owner else Link(span.kb_id_, None, Reason.KEPT)

@@ -44,9 +44,16 @@ def make_linker(
     backend: str,
 ) -> Any:
     from ..encoding.base import Runtime
-    from ..settings import Settings
+    from ..errors import NamesakeError
+    from ..settings import PRESETS, Settings
     from .component import NamesakeLinker
 
+    # A path would be saved with the pipeline, which could then not be loaded without that file.
+    if preset not in PRESETS:
+        raise NamesakeError(
+            f"There is no preset {preset!r}. Give one of {', '.join(PRESETS)}, and your own values "
+            'as "settings".'
+        )
     return NamesakeLinker(
         name,
         Settings.load(preset).updated(settings).for_language(nlp.lang or "en"),
@@ -66,4 +73,4 @@ def make_linker(
 def make_finder(nlp: Language, name: str, linker: str, label: str) -> Any:
     from .finder import NamesakeFinder
 
-    return NamesakeFinder(nlp, name, linker=linker, label=label)
+    return NamesakeFinder(name, linker=linker, label=label)

@@ -27,8 +27,11 @@ class LinkerSlot:
         path.mkdir(parents=True, exist_ok=True)
         if linker := self.linker:
             storage.write_folder(path, linker.settings.model_dump(), linker.arrays())
+            (path / _EMPTY).unlink(missing_ok=True)
         else:
             (path / _EMPTY).touch()
+            for file in (path / storage.MANIFEST, *path.glob("*.????????.npy")):
+                file.unlink(missing_ok=True)
 
     def from_disk(self, path: Path) -> None:
         if (path / _EMPTY).exists() and not (path / storage.MANIFEST).exists():

@@ -1,31 +1,35 @@
 """Labelled data and entity lists, in any of the forms that Python users have them."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from spacy.kb import InMemoryLookupKB
-from spacy.tokens import Doc
+from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
 
 from ..errors import NamesakeError
 from ..formats import document_from_doc, entities_from_spacy_kb, read_entities, read_labelled
 from ..records import Document, Entity
 
-Labelled: TypeAlias = Iterable[Doc | Document] | str | Path | None
+Labelled: TypeAlias = Iterable[Doc | Document] | DocBin | str | Path | None
 Listed: TypeAlias = Iterable[Entity] | InMemoryLookupKB | str | Path | None
 
 
-def as_documents(source: Labelled, spans_key: str | None) -> list[Document]:
+def as_documents(
+    source: Labelled, spans_key: str | None, labels_discard: Container[str] = ()
+) -> list[Document]:
     """A Doc's id is `doc.user_data["id"]`, or else its place in the list, from 1."""
     if isinstance(source, str | Path):
         return read_labelled(source).documents
+    if isinstance(source, DocBin):
+        source = source.get_docs(Vocab())
     items: Iterable[Any] = [source] if isinstance(source, Doc | Document) else source or ()
     documents = []
     for number, item in enumerate(items, 1):
         if isinstance(item, Doc):
-            item = document_from_doc(
-                item, id=str(item.user_data.get("id", number)), spans_key=spans_key
-            )
+            item = _document(item, number, spans_key, labels_discard)
         elif not isinstance(item, Document):
             raise NamesakeError(
                 f"Item {number} of the labelled data is a {type(item).__name__}. Give Docs whose "
@@ -40,9 +44,20 @@ def as_entities(source: Listed) -> list[Entity]:
         return read_entities(source)
     if isinstance(source, InMemoryLookupKB):
         return entities_from_spacy_kb(source)
-    entities = list(source or ())
+    entities = [source] if isinstance(source, Entity) else list(source or ())
     if wrong := [type(item).__name__ for item in entities if not isinstance(item, Entity)]:
         raise NamesakeError(
             f"The entity list holds a {wrong[0]}. Give spacy_namesake.Entity objects."
         )
     return entities
+
+
+def _document(
+    doc: Doc, number: int, spans_key: str | None, labels_discard: Container[str]
+) -> Document:
+    """Dates and numbers are no mentions when linking, so they are none here, unless labelled."""
+    document = document_from_doc(doc, id=str(doc.user_data.get("id", number)), spans_key=spans_key)
+    spans = doc.ents if spans_key is None else doc.spans.get(spans_key, ())
+    pairs = zip(document.mentions, spans, strict=True)
+    names = (m for m, span in pairs if m.is_example or span.label_ not in labels_discard)
+    return replace(document, mentions=tuple(names))
