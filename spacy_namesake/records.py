@@ -24,7 +24,7 @@ class Mention:
     @property
     def is_example(self) -> bool:
         """Whether the mention is labelled with an entity."""
-        return self.entity not in (None, NIL)
+        return bool(self.entity) and self.entity != NIL
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """What the rest of the package asks of an encoder."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Protocol, Self
 
 import numpy as np
@@ -38,6 +38,8 @@ class Runtime:
 
     device: str = "cpu"
     backend: str = "auto"
+    remote: "Callable[[Encoder, Batch, Array], Vectors | None] | None" = None
+    """Encodes on other machines. It gives None for a job that is too small to send."""
 
     def __post_init__(self) -> None:
         if self.backend not in BACKENDS:
@@ -46,7 +48,7 @@ class Runtime:
             )
 
     def on(self, device: str | None) -> "Runtime":
-        return Runtime(device or self.device, self.backend)
+        return replace(self, device=device or self.device)
 
 
 class Encoder(Protocol):

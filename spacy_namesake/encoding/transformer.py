@@ -41,7 +41,7 @@ class TransformerEncoder:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], settings: Settings, runtime: Runtime) -> Self:
         space = unflatten(Space, "encoder.space", arrays) if settings.encoder.context else None
-        pretrained = Pretrained.from_bytes(arrays["encoder.model"].tobytes())
+        pretrained = Pretrained.from_bytes(arrays["encoder.model"].data)
         return cls(pretrained, settings.encoder, runtime, space)
 
     def arrays(self) -> Iterator[tuple[str, Array]]:
@@ -59,6 +59,8 @@ class TransformerEncoder:
 
     @torch.inference_mode()
     def encode(self, batch: Batch, rows: Array) -> Vectors:
+        if self.runtime.remote and (vectors := self.runtime.remote(self, batch, rows)) is not None:
+            return vectors
         if os.getpid() != _IMPORTING_PROCESS:
             torch.set_num_threads(1)  # A forked child hangs on the thread pool of its parent.
         width = self.pretrained.module.config.hidden_size

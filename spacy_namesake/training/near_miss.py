@@ -24,6 +24,7 @@ _DOCUMENTS_AN_ENTITY = 3
 _HELD_OUT_SHARE = 0.1
 _HELD_OUT_BATCHES = 6
 _TEMPERATURE = 0.1
+_BOUNDARY = 0.1
 
 Namesakes = list[list[list[int]]]
 """The bearers of one surname: for each entity, for each of its documents, its mentions."""
@@ -34,7 +35,9 @@ def tune(encoder: TransformerEncoder, batch: Batch, settings: Settings) -> Tunin
     rng = np.random.default_rng(settings.seed)
     examples = np.flatnonzero([mention.is_example for mention in batch.mentions])
     is_held_out = (rng.random(len(batch.documents)) < _HELD_OUT_SHARE)[batch.document]
-    training = _namesakes(batch, examples[~is_held_out[examples]])
+    names = parse_names(batch.names)
+    surnames = names.words.values.hash[names.last]
+    training = _namesakes(batch, surnames, examples[~is_held_out[examples]])
     if sum(len(documents) for group in training for documents in group) < _FEWEST_EXAMPLES:
         return None
     module, size = encoder.pretrained.module, settings.tuning.batch_size
@@ -47,9 +50,9 @@ def tune(encoder: TransformerEncoder, batch: Batch, settings: Settings) -> Tunin
         views = [first_vectors(windows, last)]
         if encoder.space:
             views.append(context_vectors(windows, last, before, encoder.space.rarity))
-        return contrastive_loss(torch.stack(views), labels[rows], anchors)
+        return near_miss_loss(torch.stack(views), labels[rows], surnames[rows], anchors)
 
-    checks = islice(_batches(_namesakes(batch, examples), size, rng), _HELD_OUT_BATCHES)
+    checks = islice(_batches(_namesakes(batch, surnames, examples), size, rng), _HELD_OUT_BATCHES)
     return optimise(
         module,
         _upper_parameters(module),
@@ -61,22 +64,29 @@ def tune(encoder: TransformerEncoder, batch: Batch, settings: Settings) -> Tunin
     )
 
 
-def contrastive_loss(vectors: Tensor, labels: Array, anchors: Array) -> Tensor:
-    """How badly each anchor picks its entity's other mentions. Shape (views, mentions, width)."""
+def near_miss_loss(vectors: Tensor, labels: Array, surnames: Array, anchors: Array) -> Tensor:
+    """Pull each anchor to its entity's other mentions, and push it from its namesakes'.
+
+    Mentions of other names are no negatives: they would teach the encoder to repeat the name, which
+    a stranger shares. `vectors` has the shape (views, mentions, width).
+    """
     vectors = functional.normalize(vectors, dim=2)
     vectors = functional.normalize(vectors - vectors.mean(dim=1, keepdim=True), dim=2)
-    itself = torch.eye(len(labels), dtype=torch.bool, device=vectors.device)
-    fellows = torch.tensor((labels[:, None] == labels) & anchors[:, None]).to(itself) & ~itself
-    logits = (vectors @ vectors.mT).float() / _TEMPERATURE
-    choices = logits.masked_fill(itself, -1e4).log_softmax(dim=2).mean(dim=0)
-    return -(choices * fellows).sum() / fellows.sum().clamp(min=1)
+    logits = ((vectors @ vectors.mT).float() - _BOUNDARY) / _TEMPERATURE
+    compared = anchors[:, None] & ~np.eye(len(labels), dtype=bool)
+    same = labels[:, None] == labels
+    near_misses = ~same & (surnames[:, None] == surnames)
+    losses = [
+        functional.softplus(sign * logits[:, pairs]).sum() / max(pairs.sum(), 1)
+        for sign, pairs in ((-1, same & compared), (1, near_misses & compared))
+    ]
+    return (losses[0] + losses[1]) / len(vectors)
 
 
-def _namesakes(batch: Batch, examples: Array) -> list[Namesakes]:
+def _namesakes(batch: Batch, surnames: Array, examples: Array) -> list[Namesakes]:
     """The groups in which some entity has two documents; only the contested ones, if any are."""
-    names = parse_names([batch.names[row] for row in examples])
     groups: dict[int, dict[str | None, dict[int, list[int]]]] = defaultdict(dict)
-    for row, surname in zip(examples, names.words.values.hash[names.last].tolist(), strict=True):
+    for row, surname in zip(examples, surnames[examples].tolist(), strict=True):
         documents = groups[surname].setdefault(batch.mentions[row].entity, {})
         documents.setdefault(batch.document[row], []).append(row)
     nested = [[list(documents.values()) for documents in g.values()] for g in groups.values()]
