@@ -21,7 +21,7 @@ class Section(BaseModel):
 class EncoderSettings(Section):
     kind: Literal["transformer", "arnn", "none"]
     name: str = ""
-    """A transformer on the Hugging Face Hub, or its folder."""
+    """A transformer on the Hugging Face Hub, or its folder. For arnn, a pipeline to adapt."""
     multilingual_name: str = ""
     """Takes the place of `name` for languages other than English."""
     layers: int | None = Field(default=None, gt=0)
@@ -59,6 +59,27 @@ class TuningSettings(Section):
     learning_rate: float = Field(default=5e-5, gt=0)
 
 
+class ArnnSettings(Section):
+    """The noisy-text paper's network. The values are the paper's, where it gives them."""
+
+    width: int = Field(default=300, gt=0, multiple_of=2)
+    """Of the embeddings, the GRUs and the classifier's hidden layer."""
+    window: int = Field(default=20, gt=0)
+    """Words each side of a mention, without stop words."""
+    attention: bool = True
+    corruption: Literal["near_misses", "all_entity"] = "near_misses"
+    corrupt_samples: int = Field(default=5, gt=0)
+    """The paper's k."""
+    epochs: int = Field(default=8, gt=0)
+    learning_rate: float = Field(default=0.02, gt=0)
+    skip_gram_epochs: int = Field(default=10, ge=0)
+    """0 leaves the initial embeddings random."""
+    min_word_count: int = Field(default=1, gt=0)
+    """The paper's is 20, on all of Wikipedia."""
+    trees: int = Field(default=0, ge=0)
+    """The most boosted trees to put on top of the classifier."""
+
+
 class Settings(Section):
     """Everything that decides how a linker is built. A saved linker keeps its own copy."""
 
@@ -66,6 +87,7 @@ class Settings(Section):
     kb: KBSettings = KBSettings()
     scorer: ScorerSettings
     tuning: TuningSettings = TuningSettings()
+    arnn: ArnnSettings = ArnnSettings()
     seed: int = 0
 
     @model_validator(mode="after")
@@ -73,6 +95,8 @@ class Settings(Section):
         encoder, scorer = self.encoder, self.scorer.kind
         if scorer == "threshold" and encoder.kind != "transformer":
             raise ValueError("the threshold scorer needs a transformer encoder")
+        if (scorer == "arnn") != (encoder.kind == "arnn"):
+            raise ValueError("the arnn encoder and the arnn scorer go only with each other")
         if scorer == "ranker" and encoder.kind == "transformer" and not encoder.context:
             raise ValueError("the ranker needs encoder.context = true")
         return self

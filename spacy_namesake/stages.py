@@ -25,8 +25,10 @@ class Stage:
 ENCODERS = {
     "none": Stage("encoding.base:NoEncoder", "training.no_encoder"),
     "transformer": Stage("encoding.transformer:TransformerEncoder", "training.transformer"),
+    "arnn": Stage("arnn.encoder:ArnnEncoder", "arnn.training"),
 }
 SCORERS = {
     "ranker": Stage("scoring.ranker:Ranker", "training.ranker", reads_terms=True),
     "threshold": Stage("scoring.threshold:ThresholdScorer", "training.threshold"),
+    "arnn": Stage("arnn.scorer:ArnnScorer", "arnn.boosting"),
 }

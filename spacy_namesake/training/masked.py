@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
 
 import numpy as np
 from torch import Tensor, tensor
@@ -41,7 +40,7 @@ def tune(encoder: TransformerEncoder, batch: Batch, settings: Settings) -> Tunin
     checking, size = rng.permutation(checking)[:_HELD_OUT_CHUNKS], settings.tuning.batch_size
 
     def exercises() -> Iterator[Exercise]:
-        for _ in count():
+        while True:
             chunks = rng.permutation(training)
             for some in slices(len(chunks), size):
                 yield swap_mentions(windows, batch.document, chunks[some], rng)
