@@ -20,6 +20,8 @@ def showing_progress() -> Iterator[None]:
         _wanted.reset(token)
 
 
-def progress(items: Iterable[_T], task: str) -> Iterable[_T]:
+def progress(items: Iterable[_T], task: str, total: int | None = None) -> Iterable[_T]:
     """The items, under a bar that appears once they have taken a second."""
-    return tqdm(items, task, delay=1, leave=False, disable=None) if _wanted.get() else items
+    if not _wanted.get():
+        return items
+    return tqdm(items, task, total, delay=1, leave=False, disable=None)

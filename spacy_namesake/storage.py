@@ -13,11 +13,12 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 
-from .atomic import replacing_file
+from .atomic import SCRATCH_PREFIX, locked, replacing_file
 from .columns import Array
 from .errors import NamesakeError
 
@@ -25,7 +26,9 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 
 # Reading more than this at every start would undo the gain from memory-mapping.
-_ALWAYS_VERIFIED_BYTES = 1 << 30
+_VERIFIED_KB_BYTES = 1 << 28
+# A map holds a file open. A linker has dozens, and macOS allows a process 256.
+_SMALLEST_MAPPED_BYTES = 1 << 20
 _REMEDY = "Restore the pipeline from a copy, or build it again."
 
 
@@ -40,21 +43,14 @@ class Stored:
 def write_folder(
     path: Path, settings: Mapping[str, Any], arrays: Iterable[tuple[str, Array]]
 ) -> None:
-    checksums = {}
-    for name, array in arrays:
-        checksums[name] = _checksum(array)
-        file = path / _file_name(name, checksums[name])
-        if not _holds(file, checksums[name]):
-            with replacing_file(file) as stream:
-                np.save(stream, array, allow_pickle=False)
-    with replacing_file(path / MANIFEST) as stream:
-        stream.write(_manifest(settings, checksums))
-
-    current = {_file_name(*entry) for entry in checksums.items()}
-    for file in (*path.glob("*.????????.npy"), *path.glob(".namesake-*.tmp")):
-        if file.name not in current:
-            with suppress(PermissionError):  # Windows keeps a mapped file. The next save gets it.
-                file.unlink()
+    """Only the arrays that changed are written, so that an edit does not copy the encoder."""
+    with locked(path):
+        try:
+            checksums = {name: _write_array(path, name, array) for name, array in arrays}
+            with replacing_file(path / MANIFEST) as stream:
+                stream.write(_manifest(settings, checksums))
+        finally:
+            _remove_unused(path)
 
 
 def read_folder(path: Path, *, verify_all: bool = False) -> Stored:
@@ -63,22 +59,21 @@ def read_folder(path: Path, *, verify_all: bool = False) -> Stored:
         raise NamesakeError(f"{path} has no {MANIFEST}, so it is not a saved linker. {_REMEDY}")
     data = (path / MANIFEST).read_bytes()
     manifest = _parse(data, path / MANIFEST)
+    files = {name: path / _file_name(name, crc) for name, crc in manifest["arrays"].items()}
     try:
-        arrays = {
-            name: _map(path / _file_name(name, checksum))
-            for name, checksum in manifest["arrays"].items()
-        }
+        arrays = {name: _map(file) for name, file in files.items()}
     except NamesakeError:
         if (path / MANIFEST).read_bytes() == data:
             raise
         return read_folder(path, verify_all=verify_all)  # An edit landed meanwhile.
 
-    read = 0
-    for name in sorted(arrays, key=lambda name: (name != "encoder.model", arrays[name].nbytes)):
-        read += arrays[name].nbytes
-        checksum = manifest["arrays"][name]
-        if (verify_all or read <= _ALWAYS_VERIFIED_BYTES) and _checksum(arrays[name]) != checksum:
-            raise _damaged(path / _file_name(name, checksum), "was altered")
+    allowance = _VERIFIED_KB_BYTES
+    for name in sorted(arrays, key=lambda name: arrays[name].nbytes):
+        is_kb = name.startswith(("kb.", "index."))
+        allowance -= is_kb * arrays[name].nbytes
+        is_verified = verify_all or not is_kb or allowance >= 0
+        if is_verified and _checksum(arrays[name]) != manifest["arrays"][name]:
+            raise _damaged(files[name], "was altered")
     return Stored(manifest["settings"], arrays, manifest["fingerprint"])
 
 
@@ -101,7 +96,7 @@ def from_bytes(data: bytes) -> Stored:
     try:
         arrays = dict(np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False))
         manifest = arrays.pop("manifest").tobytes()
-    except (zipfile.BadZipFile, KeyError, ValueError) as error:
+    except (zipfile.BadZipFile, EOFError, KeyError, ValueError) as error:
         raise NamesakeError(f"The linker's bytes are truncated or altered. {_REMEDY}") from error
     parsed = _parse(manifest, Path(MANIFEST))
     return Stored(parsed["settings"], arrays, parsed["fingerprint"])
@@ -129,20 +124,44 @@ def _parse(data: bytes, file: Path) -> dict[str, Any]:
     return manifest
 
 
+def _write_array(path: Path, name: str, array: Array) -> str:
+    checksum = _checksum(array)
+    file = path / _file_name(name, checksum)
+    with suppress(NamesakeError):
+        if _checksum(_map(file)) == checksum:
+            return checksum
+    with replacing_file(file) as stream:
+        # `np.save` would hide the cause of a failed write, such as a full disk.
+        header = {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
+        np.lib.format.write_array_header_1_0(stream, header)
+        stream.write(_as_bytes(array))
+    return checksum
+
+
+def _remove_unused(path: Path) -> None:
+    """Remove what the manifest does not need: of the old state, or of a save that failed."""
+    try:
+        checksums = _parse((path / MANIFEST).read_bytes(), path)["arrays"]
+    except (OSError, NamesakeError):
+        return
+    used = {_file_name(*entry) for entry in checksums.items()}
+    for file in (*path.glob(_file_name("*", "[0-9a-f]" * 8)), *path.glob(f"{SCRATCH_PREFIX}*")):
+        if file.name not in used:
+            with suppress(PermissionError):  # Windows keeps a mapped file. The next save gets it.
+                file.unlink()
+
+
 def _map(file: Path) -> Array:
     try:
-        return np.asarray(np.lib.format.open_memmap(file, mode="r"))
+        array = np.asarray(np.lib.format.open_memmap(file, mode="r"))
     except FileNotFoundError as error:
         raise _damaged(file, "is missing") from error
-    except (ValueError, EOFError) as error:
+    except (ValueError, EOFError, SyntaxError, TypeError, TokenError) as error:
         raise _damaged(file, "is truncated or altered") from error
-
-
-def _holds(file: Path, checksum: str) -> bool:
-    try:
-        return _checksum(_map(file)) == checksum
-    except NamesakeError:
-        return False
+    if array.nbytes < _SMALLEST_MAPPED_BYTES:
+        array = array.copy()
+        array.flags.writeable = False
+    return array
 
 
 def _damaged(file: Path, fault: str) -> NamesakeError:
@@ -157,7 +176,11 @@ def _file_name(name: str, checksum: str) -> str:
 
 def _checksum(array: Array) -> str:
     layout = zlib.crc32(f"{array.dtype.str}{array.shape}".encode())
-    return f"{zlib.crc32(array.ravel().view(np.uint8).data, layout):08x}"
+    return f"{zlib.crc32(_as_bytes(array), layout):08x}"
+
+
+def _as_bytes(array: Array) -> memoryview:
+    return array.ravel().view(np.uint8).data
 
 
 def _fingerprint(content: Mapping[str, Any]) -> str:

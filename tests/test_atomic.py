@@ -99,3 +99,20 @@ def test_other_outputs_are_allowed(old):
     other.touch()
     refuse_overwrite(other, old, "-", None)
     refuse_overwrite(None, old)
+
+
+def test_the_longest_name_can_be_written(tmp_path):
+    with replacing_file(tmp_path / ("n" * 255)) as file:
+        file.write(b"new")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"new"]
+
+
+def test_writers_take_turns_and_leave_no_lock(old):
+    def append(_):
+        with replacing_file(old) as file:
+            file.write(old.read_bytes() + b"+")
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(append, range(40)))
+    assert old.read_bytes() == b"old" + b"+" * 40
+    assert list(old.parent.iterdir()) == [old]

@@ -1,5 +1,6 @@
 """`build`, and its two steps that can run alone: `tune` and `adjust`."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,6 +9,7 @@ from typer import Argument, Option
 
 from ..atomic import refuse_overwrite
 from ..errors import NamesakeError
+from ..records import Document
 from . import options
 
 Steps = Annotated[int | None, Option(min=0, help="Tuning steps, if not the config's. 0 is none.")]
@@ -27,7 +29,8 @@ def build(
     encoder: options.EncoderName = None,
     base: Base = None,
     entities: Annotated[
-        Path | None, Option(help="A list of ids, names, aliases, descriptions and URLs.")
+        str | None,
+        Option(metavar="PATH", help="A list of ids, names, aliases, descriptions and URLs."),
     ] = None,
     precision: options.Precision = None,
     tune_steps: Steps = None,
@@ -38,23 +41,25 @@ def build(
         bool, Option("--snippets", help="Keep the text around each example, for explanations.")
     ] = False,
     device: options.Device = None,
+    scheduler: options.Scheduler = None,
     encoding: options.Encoding = "utf-8",
     skip_invalid: options.SkipInvalid = False,
 ) -> None:
     """Build a spaCy pipeline from labelled mentions, an entity list, or both."""
-    if len(paths) > 2 or (len(paths) == 1 and entities is None):
+    if len(paths) > 2 or (len(paths) == 1 and not entities):
         raise NamesakeError("Give TRAIN and OUT, or OUT alone with --entities.")
     train, out = paths[0] if len(paths) == 2 else None, paths[-1]
     refuse_overwrite(out, train, dev, entities, config, encoder, base)
     from ..formats import read_entities
 
     documents = options.read_documents(train, encoding, skip_invalid)
-    dev_documents = options.read_documents(dev, encoding, skip_invalid)
-    if dev and not dev_documents:
-        raise NamesakeError(f"{dev} has no documents. Leave out --dev.")
+    dev_documents = _read_dev(dev, encoding, skip_invalid)
     listed = read_entities(entities, encoding=encoding) if entities else []
     from ..pipeline import folders
+    from ..training.tuning import holds_only_a_note
 
+    if encoder and holds_only_a_note(Path(encoder)):
+        encoder = None
     folders.check_output(out)
     nlp = folders.new_pipeline(config, lang=lang, base=base)
     linker = folders.linker_in(nlp)
@@ -66,7 +71,13 @@ def build(
             kb={"adjust": adjust, "snippets": snippets or None},
         )
     )
-    summary = linker.fit(documents, entities=listed, dev=dev_documents, precision=precision)
+    with ExitStack() as stack:
+        if scheduler:
+            from ..cluster.encoding import encoding_on
+
+            remote = encoding_on(scheduler, linker.settings, linker.runtime)
+            linker.runtime = stack.enter_context(remote)
+        summary = linker.fit(documents, entities=listed, dev=dev_documents, precision=precision)
     folders.save(nlp, out)
     typer.echo(
         f"{summary}\nSaved {out}. It links at {linker.core.settings.scorer.threshold:.3g} and up."
@@ -86,21 +97,24 @@ def tune(
     seconds: Annotated[float | None, Option(help="Stop after this long.")] = None,
     device: options.Device = None,
     encoding: options.Encoding = "utf-8",
+    skip_invalid: options.SkipInvalid = False,
 ) -> None:
     """Tune the config's encoder, and save it."""
     refuse_overwrite(out, texts, config, encoder, base)
     from ..encoding.base import Runtime
-    from ..settings import Settings
+    from ..settings import Settings, read_config
     from ..training import tuning
 
     changes = _given(encoder={"name": encoder}, tuning={"steps": steps, "seconds": seconds})
-    settings = Settings.load(config).for_language(lang or "en").updated(changes)
+    lang = lang or read_config(config).get("nlp", {}).get("lang", "en")
+    settings = Settings.load(config).for_language(lang).updated(changes)
     if settings.tuning.kind == "masked":
         from ..pipeline.rows import read_with_mentions
 
-        documents = read_with_mentions(texts, base, encoding=encoding)
+        on_invalid = options.report_skipped if skip_invalid else None
+        documents = read_with_mentions(texts, base, encoding=encoding, on_invalid=on_invalid)
     else:
-        documents = options.read_documents(texts, encoding, skip_invalid=False)
+        documents = options.read_documents(texts, encoding, skip_invalid)
     tuning.tune(documents, out, settings, runtime=Runtime().on(device))
     typer.echo(f"Saved {out}. Use it with: build --encoder {out} --tune-steps 0")
 
@@ -110,17 +124,18 @@ def adjust(
     out: Annotated[Path, Argument(help="The pipeline folder to write.")],
     dev: options.Dev = None,
     precision: options.Precision = None,
+    device: options.Device = None,
     encoding: options.Encoding = "utf-8",
     skip_invalid: options.SkipInvalid = False,
 ) -> None:
     """Set a built pipeline's thresholds: against similar entities ('paper'), and on a dev set."""
     refuse_overwrite(out, pipeline, dev)
-    documents = options.read_documents(dev, encoding, skip_invalid)
+    documents = _read_dev(dev, encoding, skip_invalid)
     from ..pipeline import folders
     from ..training import build
 
     folders.check_output(out)
-    nlp, linker = folders.load(pipeline)
+    nlp, linker = folders.load_to_change(pipeline, device=device)
     if linker.core.settings.scorer.kind == "threshold":
         linker.core = build.adjust(linker.core)
     elif not documents:
@@ -130,8 +145,15 @@ def adjust(
     typer.echo(f"Saved {out}. It links at {linker.core.settings.scorer.threshold:.3g} and up.")
 
 
+def _read_dev(dev: Path | None, encoding: str, skip_invalid: bool) -> list[Document]:
+    documents = options.read_documents(dev, encoding, skip_invalid)
+    if dev and not documents:
+        raise NamesakeError(f"{dev} has no documents. Leave out --dev.")
+    return documents
+
+
 def _given(**sections: dict[str, Any]) -> dict[str, dict[str, Any]]:
     return {
-        section: {key: value for key, value in values.items() if value is not None}
+        section: {key: value for key, value in values.items() if value not in (None, "")}
         for section, values in sections.items()
     }

@@ -53,7 +53,7 @@ def convert(
         split_by=split_by,
         seed=seed,
     )
-    options.report_skipped(result.skipped)
+    options.report_skipped(*result.skipped)
     for path, documents in result.documents.items():
         typer.echo(f"Saved {path}: {documents:,} documents, {result.mentions[path]:,} mentions.")
     if ambiguous_only:

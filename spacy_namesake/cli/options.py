@@ -25,23 +25,27 @@ Threshold = Annotated[
     float | None, Option(help="The lowest score to link at, if not the pipeline's.")
 ]
 Device = Annotated[str | None, Option(help="Where the encoder runs, such as cpu or cuda.")]
+Scheduler = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="A Dask scheduler, such as tcp://host:8786, to work through."),
+]
 Encoding = Annotated[str, Option(help="The text encoding of the input.")]
 SkipInvalid = Annotated[
     bool, Option("--skip-invalid", help="List bad rows and leave them out, and do not stop.")
 ]
 
 
-def read_documents(path: Path | None, encoding: str, skip_invalid: bool) -> list[Document]:
+def read_documents(path: str | Path | None, encoding: str, skip_invalid: bool) -> list[Document]:
     """Read labelled mentions, and say which rows were left out."""
     from ..formats import read_labelled
 
-    if path is None:
+    if not path:
         return []
     labelled = read_labelled(path, encoding=encoding, skip_invalid=skip_invalid)
-    report_skipped(labelled.skipped)
+    report_skipped(*labelled.skipped)
     return labelled.documents
 
 
-def report_skipped(skipped: list[str]) -> None:
+def report_skipped(*skipped: str) -> None:
     for message in skipped:
         typer.echo(f"Skipped {message}", err=True)

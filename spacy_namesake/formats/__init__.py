@@ -4,7 +4,7 @@ from .conversion import Conversion, convert
 from .docbin import document_from_doc
 from .entities import entities_from_spacy_kb, is_entity_list, read_entities, write_entities
 from .labelled import FORMATS, Labelled, read_labelled, write_labelled
-from .links import Row, read_rows, write_links
+from .links import Row, find_shards, read_rows, write_links
 
 __all__ = [
     "FORMATS",
@@ -14,6 +14,7 @@ __all__ = [
     "convert",
     "document_from_doc",
     "entities_from_spacy_kb",
+    "find_shards",
     "is_entity_list",
     "read_entities",
     "read_labelled",

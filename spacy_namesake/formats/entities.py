@@ -1,5 +1,6 @@
 """Entity lists: ids with names, aliases, descriptions and URLs."""
 
+import re
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import asdict
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import NamesakeError
 from ..records import NIL, Entity
-from .files import InvalidRow, Source, extension
+from .files import InvalidRow, Source, extension, raise_faults
 from .jsonl import read_json, write_json
 from .labelled import recognise_format
 from .mention_tables import UNLABELLED_TABLE
@@ -25,6 +26,8 @@ _TABLE = Layout(
     required=("id",),
     headerless=("id", "name", "description"),
 )
+_CODE = re.compile(r"[\d_:/]|^[a-z]+-")
+_URL_OR_LIST = re.compile(r"^https?://|\|")
 
 
 def read_entities(path: str | Path, *, encoding: str = "utf-8") -> list[Entity]:
@@ -41,7 +44,14 @@ def read_entities(path: str | Path, *, encoding: str = "utf-8") -> list[Entity]:
                 raise InvalidRow(f"an earlier row describes {show(entity.id)} differently")
         except InvalidRow as cause:
             source.reject(record.line, cause)
-    source.raise_faults("or take bad rows out of the list")
+    raise_faults(source.faults, "or take bad rows out of the list")
+    if source.is_headerless and not _fit_the_usual_order(list(entities.values())):
+        first = next(iter(entities.values()))
+        raise NamesakeError(
+            f"{source.name} has no header, and its rows do not clearly hold an id, a name and a "
+            f"description in that order: {show(first.id)} would be the id of {show(first.name)}. "
+            f"Add a header line that names the columns, from: {', '.join(_COLUMNS)}."
+        )
     return list(entities.values())
 
 
@@ -93,6 +103,25 @@ def _to_entity(fields: dict[str, Any]) -> Entity:
     if entity == Entity(id):  # Most likely a title or a footnote.
         raise InvalidRow(f"{show(id)} stands alone, with no name, alias, description or URL")
     return entity
+
+
+def _fit_the_usual_order(entities: list[Entity]) -> bool:
+    """Whether the ids could not be names, and the names could be neither ids nor descriptions."""
+
+    def capitalised(texts: Iterable[str]) -> float:
+        words = [word for text in texts for word in text.split()]
+        return sum(word[0].isupper() and not _CODE.search(word) for word in words) / (
+            len(words) or 1
+        )
+
+    descriptions = [entity.description for entity in entities if entity.description]
+    names = capitalised(entity.name for entity in entities)
+    return (
+        all(_CODE.search(entity.id) and " " not in entity.id for entity in entities)
+        and names >= 2 / 3
+        and capitalised(descriptions) < names
+        and not any(_URL_OR_LIST.search(description) for description in descriptions)
+    )
 
 
 def _load_spacy_kb(folder: Path) -> "InMemoryLookupKB":

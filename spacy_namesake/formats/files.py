@@ -7,7 +7,7 @@ import io
 import lzma
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +21,7 @@ MAX_LINE_LENGTH = 10 * MAX_DOCUMENT_LENGTH
 """In characters: room for the longest text with every character escaped, and its mentions."""
 
 STANDARD_STREAM = Path("-")
+SKIP_REMEDY = "or pass --skip-invalid to leave bad rows out"
 
 _LISTED_FAULTS = 20
 _COMPRESSORS: dict[str, Callable[..., Any]] = {
@@ -49,13 +50,21 @@ class InvalidRow(Exception):
 class Source:
     """An input file, and the faults found in it so far."""
 
-    def __init__(self, path: str | Path, encoding: str = "utf-8") -> None:
+    def __init__(
+        self,
+        path: str | Path,
+        encoding: str = "utf-8",
+        on_invalid: Callable[[str], None] | None = None,
+    ) -> None:
         self.path = Path(path)
         self.name = "<stdin>" if self.path == STANDARD_STREAM else str(path)
         self.encoding = encoding
         self.unit = ""
         """What `Record.line` counts, where that is not lines."""
+        self.is_headerless = False
+        """Whether it is a table whose columns were taken by their order."""
         self.faults: list[str] = []
+        self._on_invalid = on_invalid or self.faults.append
         self._line = 0
 
     @contextmanager
@@ -105,26 +114,13 @@ class Source:
                 )
             yield line
 
-    def error(self, line: int, cause: str) -> NamesakeError:
+    def error(self, line: int, cause: object) -> NamesakeError:
         """The error for a fault after which nothing more can be read."""
         return NamesakeError(f"{self.name}:{self.unit}{line}: {cause}")
 
     def reject(self, line: int, cause: object) -> None:
         """Note a bad row."""
-        self.faults.append(f"{self.name}:{self.unit}{line}: {cause}")
-
-    def raise_faults(self, remedy: str) -> None:
-        """Raise one error for all the bad rows. Its first line can stand alone."""
-        if not self.faults:
-            return
-        first, *others = self.faults
-        if not others:
-            raise NamesakeError(f"{first}. Fix the row, {remedy}.")
-        listed = others[: _LISTED_FAULTS - 1]
-        if len(others) > len(listed):
-            listed.append(f"and {len(others) - len(listed):,} more")
-        summary = f"{len(self.faults):,} bad rows, the first at {first}. Fix them, {remedy}."
-        raise NamesakeError("\n  ".join([summary, *listed]))
+        self._on_invalid(str(self.error(line, cause)))
 
     def _encoding_error(self, error: UnicodeError) -> NamesakeError:
         line = self._line + 1
@@ -134,6 +130,19 @@ class Source:
             f"{self.name}:{line}: this is not {self.encoding} text. Save the file as UTF-8, "
             "or name its encoding with --encoding, such as cp1252 or utf-16."
         )
+
+
+def raise_faults(faults: Sequence[str], remedy: str) -> None:
+    """Raise one error for all the bad rows, if there are any. Its first line can stand alone."""
+    if not faults:
+        return
+    first, *others = (fault.removesuffix(".") for fault in faults[:_LISTED_FAULTS])
+    if not others:
+        raise NamesakeError(f"{first}. Fix the row, {remedy}.")
+    if len(faults) > _LISTED_FAULTS:
+        others.append(f"and {len(faults) - _LISTED_FAULTS:,} more")
+    summary = f"{len(faults):,} bad rows, the first at {first}. Fix them, {remedy}."
+    raise NamesakeError("\n  ".join([summary, *others]))
 
 
 def extension(path: str | Path) -> str:

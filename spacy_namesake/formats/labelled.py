@@ -9,7 +9,7 @@ from ..errors import NamesakeError
 from ..records import NIL, Document, Entity, Mention
 from .aida import DOCUMENT_MARK, read_aida
 from .docbin import read_docbin, write_docbin
-from .files import InvalidRow, Record, Source, extension
+from .files import SKIP_REMEDY, InvalidRow, Record, Source, extension, raise_faults
 from .json_layouts import JSON_LAYOUTS, read_labelled_json
 from .jsonl import write_json
 from .mediawiki import read_mediawiki
@@ -122,7 +122,7 @@ def to_entries(source: Source, records: Iterable[Record], *, skip_invalid: bool)
         else:
             drafts[key] = draft
     if not skip_invalid:
-        source.raise_faults("or pass --skip-invalid to leave bad rows out")
+        raise_faults(source.faults, SKIP_REMEDY)
     for draft in drafts.values():
         yield draft.finish(taken)
 

@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -11,13 +12,14 @@ from typing import Any
 from ..errors import NamesakeError
 from ..records import MAX_DOCUMENT_LENGTH, NIL, Document, Link
 from .docbin import read_docbin
-from .files import STANDARD_STREAM, InvalidRow, Record, Source, extension
+from .files import SKIP_REMEDY, STANDARD_STREAM, InvalidRow, Record, Source, extension, raise_faults
 from .jsonl import read_json, write_json
 from .mention_tables import UNLABELLED_TABLE, gives_span, span_of
 from .tables import TABLE_EXTENSIONS, read_table, write_table
 from .validation import as_id, as_text, given_spans, require, to_mention
 
 _TEXT_EXTENSIONS = (".txt", ".text", ".md")
+_UNWRITTEN_EXTENSIONS = (".spacy", ".xlsx", ".xls", ".parquet")
 _PLACE_COLUMNS = ("mention", "start", "end")
 _LINK_COLUMNS = (*_PLACE_COLUMNS, "entity", "name", "score", "reason")
 _LONGEST_CELL = 32_000  # Excel spills a cell of over 32,767 characters into the rows below.
@@ -43,46 +45,79 @@ class Row:
 
 
 _Result = tuple[Row, Document, Sequence[Link]]
+_Names = Callable[[list[str]], Mapping[str, str]]
 
 
-def read_rows(path: str | Path, *, encoding: str = "utf-8") -> Iterator[Row]:
+def read_rows(
+    path: str | Path, *, encoding: str = "utf-8", on_invalid: Callable[[str], None] | None = None
+) -> Iterator[Row]:
     """Stream JSON, a table, a DocBin, a text file, a folder of text files, or `-` for stdin.
 
-    The stream ends at the first bad row, with an error that lists all of the file's bad rows.
+    `on_invalid` gets a message for each bad row. Without it, one error at the end lists them.
     """
-    path = Path(path)
+    path, faults = Path(path), list[str]()
+    on_invalid = on_invalid or faults.append
     if path != STANDARD_STREAM and path.is_dir():
         for file in _text_files(path):
-            yield from _file_rows(Source(file, encoding), file.relative_to(path).as_posix())
+            try:
+                yield from _file_rows(
+                    Source(file, encoding, on_invalid), file.relative_to(path).as_posix()
+                )
+            except NamesakeError as error:  # In a folder, a file is a row.
+                on_invalid(str(error))
     else:
-        yield from _file_rows(Source(path, encoding), path.name)
+        yield from _file_rows(Source(path, encoding, on_invalid), path.name)
+    raise_faults(faults, SKIP_REMEDY)
 
 
-def write_links(
-    path: str | Path | None, results: Iterable[_Result], *, names: Callable[[str], str]
-) -> None:
+def write_links(path: str | Path | None, results: Iterable[_Result], *, names: _Names) -> None:
     """Write JSON lines, or for .csv and .tsv a row a mention. None is standard output.
 
     A result is a row, the document that holds the linked mentions, and a link for each mention.
-    `names` gives an entity's name, for tables.
+    `names` gives the names of those entities that have one, for tables.
     """
     if path is not None and extension(path) in TABLE_EXTENSIONS:
         _write_link_table(path, results, names)
+    elif path is not None and extension(path) in _UNWRITTEN_EXTENSIONS:
+        raise NamesakeError(
+            f"Links cannot be written as {extension(path)}. Name a .jsonl, .csv or .tsv file."
+        )
     else:
         write_json(path or STANDARD_STREAM, (_linked_fields(*result) for result in results))
 
 
-def _text_files(folder: Path) -> list[Path]:
-    files = sorted(
+def find_shards(folder: Path) -> dict[Path, Path]:
+    """The files below a folder that `read_rows` takes, each with its output's relative path."""
+    kept = (".jsonl", ".ndjson", *TABLE_EXTENSIONS)
+    shards = {}
+    for file in _files_below(folder, (*kept, ".json", ".spacy", *_TEXT_EXTENSIONS)):
+        name = file.relative_to(folder)
+        shards[file] = name if extension(name) in kept else name.with_name(f"{name.name}.jsonl")
+    if not shards:
+        raise NamesakeError(
+            f"{folder} is not a folder of JSON lines, tables, DocBins or texts. Name one that is."
+        )
+    if twice := [name for name, count in Counter(shards.values()).items() if count > 1]:
+        raise NamesakeError(f"Two files in {folder} would be linked to {twice[0]}. Rename one.")
+    return shards
+
+
+def _files_below(folder: Path, extensions: Sequence[str]) -> list[Path]:
+    return sorted(
         file
         for file in folder.rglob("*")
-        if extension(file) in _TEXT_EXTENSIONS
+        if extension(file) in extensions
         and not any(part.startswith(".") for part in file.relative_to(folder).parts)
         and file.is_file()
     )
+
+
+def _text_files(folder: Path) -> list[Path]:
+    files = _files_below(folder, _TEXT_EXTENSIONS)
     if not files:
         raise NamesakeError(
-            f"{folder} holds no text files ({', '.join(_TEXT_EXTENSIONS)}). Name a file to read."
+            f"{folder} holds no text files ({', '.join(_TEXT_EXTENSIONS)}). Name a file to read, "
+            "or give --output a folder to link each file in it."
         )
     return files
 
@@ -90,14 +125,11 @@ def _text_files(folder: Path) -> list[Path]:
 def _file_rows(source: Source, name: str) -> Iterator[Row]:
     suffix = extension(source.path)
     if suffix in TABLE_EXTENSIONS:
-        rows = _join(_to_rows(source, read_table(source, UNLABELLED_TABLE), _table_row))
-    elif suffix in _TEXT_EXTENSIONS:
-        rows = _to_rows(source, _read_text(source, name), _json_row)
-    else:
-        records = read_docbin(source) if suffix == ".spacy" else read_json(source)
-        rows = _to_rows(source, records, _json_row)
-    yield from rows
-    source.raise_faults("or take bad rows out of the input")
+        return _join(_to_rows(source, read_table(source, UNLABELLED_TABLE), _table_row))
+    if suffix in _TEXT_EXTENSIONS:
+        return _to_rows(source, _read_text(source, name), _json_row)
+    records = read_docbin(source) if suffix == ".spacy" else read_json(source)
+    return _to_rows(source, records, _json_row)
 
 
 def _read_text(source: Source, name: str) -> Iterator[Record]:
@@ -110,13 +142,9 @@ def _to_rows(
 ) -> Iterator[Row]:
     for record in records:
         try:
-            row = to_row(record)
-            if not source.faults:
-                yield row
+            yield to_row(record)
         except InvalidRow as cause:
             source.reject(record.line, cause)
-        if source.faults and source.path == STANDARD_STREAM:
-            return  # A stream may never end.
 
 
 def _json_row(record: Record) -> Row:
@@ -184,40 +212,38 @@ def _score(link: Link) -> float | None:
     return None if link.score is None else float(link.score)
 
 
-def _write_link_table(
-    path: str | Path, results: Iterable[_Result], names: Callable[[str], str]
-) -> None:
+def _write_link_table(path: str | Path, results: Iterable[_Result], names: _Names) -> None:
     # The header depends on the last row too, since JSON rows differ in their keys.
     columns: dict[str, None] = {}
+    entities: set[str] = set()
     with tempfile.TemporaryFile("w+", encoding="ascii") as spool:
         for row, document, links in results:
             fields = {key: _cell(value) for key, value in row.fields.items()}
-            mentions = list(_mention_cells(row, document, links, names))
-            for keys in (row.columns, fields, *(own for own, _ in mentions)):
+            mentions = list(_mention_cells(row, document, links))
+            for keys in (row.columns, fields, *(own for own, *_ in mentions)):
                 columns.update(dict.fromkeys(keys))
+            entities.update(link.entity for link in links)
             spool.write(json.dumps([fields, mentions]) + "\n")
         spool.seek(0)
+        named = names(list(entities))
         rows = (
-            [*map((fields | own).get, columns), *cells]
+            [*map((fields | own).get, columns), *place, entity, named.get(entity), *grounds]
             for fields, mentions in map(json.loads, spool)
-            for own, cells in mentions
+            for own, place, entity, *grounds in mentions
         )
         write_table(path, [*columns, *_link_headings(columns)], rows)
 
 
-def _mention_cells(
-    row: Row, document: Document, links: Sequence[Link], names: Callable[[str], str]
-) -> Iterator[tuple[dict[str, Any], list[Any]]]:
-    """For each mention, the user's cells and those of `_LINK_COLUMNS`."""
+def _mention_cells(row: Row, document: Document, links: Sequence[Link]) -> Iterator[list[Any]]:
+    """For each mention: the user's cells, its place, and its entity, score and reason."""
     for own, mention, link in zip(_own_spans(row, document), document.mentions, links, strict=True):
         cells = {
             f"mention_{key}" if key in row.fields else key: _cell(value)
             for key, value in own.items()
             if key not in _PLACE_COLUMNS
         }
-        name = "" if link.entity == NIL else names(link.entity)
         place = [document.name(mention), mention.start, mention.end]
-        yield cells, [*place, link.entity, name, _score(link), link.reason]
+        yield [cells, place, link.entity, _score(link), link.reason]
 
 
 def _cell(value: Any) -> Any:

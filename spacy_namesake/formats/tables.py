@@ -52,7 +52,7 @@ def read_table(source: Source, layout: Layout) -> Iterator[Record]:
         if not any(line.strip() for line in top):
             return
         header = _find_header(source, top, layout) or _assume_header(source, top, layout)
-        keys = header.keys
+        keys, source.is_headerless = header.keys, not header.line
         fewest = 1 + max(keys.index(key) for key in layout.required) if header.line else 2
         for line, cells in _split(source, chain(top[header.line :], lines), header):
             if len(cells) < fewest or any(cell.strip() for cell in cells[len(keys) :]):

@@ -1,28 +1,30 @@
 """Pipeline folders: make one, open one, and change one so that a fault leaves it whole."""
 
+import hashlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import spacy
-from filelock import FileLock
 from spacy.language import Language
 
-from ..atomic import replacing_folder
+from .. import storage
+from ..atomic import SCRATCH_PREFIX, locked, recover, replacing_folder
 from ..errors import NamesakeError
 from ..settings import FACTORY, linker_block, read_config
 from .component import NamesakeLinker
 
-_SPACY_FILES = {"config.cfg", "meta.json", "tokenizer", "vocab"}
+_CONFIG = "config.cfg"
+_SPACY_FILES = {_CONFIG, "meta.json", "tokenizer", "vocab"}
 
 
 def new_pipeline(
     config: str | Path, *, lang: str | None = None, base: str | None = None
 ) -> Language:
-    """A pipeline with an empty linker, after the components of `base` or else after a finder."""
+    """A pipeline with an empty linker, after `base`, and after a finder if nothing finds names."""
     options = {key: value for key, value in linker_block(config).items() if key != "factory"}
-    if base is None:
+    if not base:
         try:
             nlp = spacy.blank(lang or read_config(config).get("nlp", {}).get("lang", "en"))
         except ImportError as error:
@@ -34,6 +36,8 @@ def new_pipeline(
             raise NamesakeError(f"{base} is for {nlp.lang!r}, not {lang!r}. Leave out --lang.")
         if FACTORY in nlp.component_names:
             nlp.remove_pipe(FACTORY)
+        if not any("doc.ents" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names):
+            nlp.add_pipe("namesake_finder")
     nlp.add_pipe(FACTORY, config=options)
     return nlp
 
@@ -53,39 +57,50 @@ def linker_in(nlp: Language, name: str = FACTORY) -> NamesakeLinker:
 
 
 def check_output(path: Path) -> None:
-    """Refuse to replace anything but an empty folder, or a pipeline with nothing else in it."""
-    if not path.exists() or (path.is_dir() and not any(path.iterdir())):
-        return
-    if not (path / "meta.json").is_file() or not (path / "config.cfg").is_file():
-        raise NamesakeError(f"{path} exists and is not a pipeline. Choose another output.")
-    parts = _SPACY_FILES | set(read_config(path / "config.cfg").get("components", {}))
-    if others := sorted(
-        p.name for p in path.iterdir() if p.name not in parts and p.name != ".DS_Store"
-    ):
-        raise NamesakeError(
-            f"Replacing {path} would delete {', '.join(others[:5])}, which is no part of the "
-            "pipeline. Move it, or choose another output."
-        )
+    """Refuse now what `save` would refuse after the long work."""
+    with locked(path):
+        _check_replaceable(path)
 
 
 def save(nlp: Language, path: Path) -> None:
-    with _lock(path):
-        check_output(path)
-        with replacing_folder(path) as folder:
-            nlp.to_disk(folder)
+    with replacing_folder(path) as folder:
+        nlp.to_disk(folder)
+        _check_replaceable(path)
 
 
 @contextmanager
 def editing(path: Path) -> Iterator[NamesakeLinker]:
     """Give a pipeline's linker, and save it in place afterwards. Other edits wait their turn."""
-    if not (path / "config.cfg").is_file():
+    recover(path)
+    if not (path / _CONFIG).is_file():
         raise NamesakeError(
             f"{path} is not a pipeline folder. Give one that `namesake build` made."
         )
-    with _lock(path):
-        _, linker = load(path)
+    with locked(path):
+        _, linker = load_to_change(path)
         yield linker
         linker.to_disk(path / linker.name)
+
+
+def load_to_change(path: str | Path, **options: Any) -> tuple[Language, NamesakeLinker]:
+    """`load`, for a pipeline that is to be saved again. `options` are not saved with it."""
+    # Saving would give a damaged file a new checksum.
+    storage.read_folder(linker_folder(path), verify_all=True)
+    nlp, linker = load(path, **options)
+    saved = _components(_folder(path))[linker.name]
+    nlp.get_pipe_config(linker.name).update({key: saved[key] for key in options})
+    return nlp, linker
+
+
+def fingerprint(path: str | Path) -> str:
+    """Changes whenever a file of the pipeline does, as any of them can change a link."""
+    root, linker = _folder(path), linker_folder(path)
+    digest = hashlib.sha256(str(storage.fingerprint(linker)).encode())
+    for file in sorted(root.rglob("*"), key=Path.as_posix):
+        if file.is_file() and linker not in file.parents and not file.name.startswith("."):
+            with file.open("rb") as stream:
+                digest.update(hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()
 
 
 def linker_folder(path: str | Path) -> Path:
@@ -93,39 +108,83 @@ def linker_folder(path: str | Path) -> Path:
     return _folder(path) / _linker_name(path)
 
 
+def load_any(path: str | Path, overrides: dict[str, Any] | None = None) -> Language:
+    """Any spaCy pipeline, with or without a linker."""
+    if not Path(path).exists() and not spacy.util.is_package(str(path)):
+        raise NamesakeError(
+            f"{path} is neither a folder nor an installed pipeline. Check the path, or get one of "
+            f"spaCy's own with: python -m spacy download {path}"
+        )
+    try:
+        return spacy.load(path, config=overrides or {})
+    except NamesakeError:
+        raise
+    except Exception as error:  # spaCy's readers raise errors of any type for a damaged file.
+        cause = " ".join(str(error).split())[:300]
+        raise NamesakeError(
+            f"Cannot load the pipeline {path}: one of its files is damaged or missing, or it needs "
+            f"a package that is not installed ({type(error).__name__}: {cause}). Restore it from a "
+            "copy, or build it again."
+        ) from error
+
+
+def _check_replaceable(path: Path) -> None:
+    """Only an empty folder may be replaced, or a pipeline with nothing else in it."""
+    if not path.exists():
+        return
+    if path.is_file():
+        raise NamesakeError(f"{path} is a file, and a pipeline is a folder. Choose another output.")
+    names = {part.name for part in path.iterdir() if not _is_litter(part)}
+    parts = _SPACY_FILES | {FACTORY}
+    is_ours = (path / FACTORY / storage.MANIFEST).is_file()
+    with suppress(NamesakeError):  # Building again has to be a remedy for a damaged config.
+        parts |= set(_components(path))
+        is_ours |= bool(_linker_names(path)) and "meta.json" in names
+    if names and not is_ours:
+        raise NamesakeError(
+            f"{path} exists and is not a pipeline with a linker. Choose another output."
+        )
+    if others := sorted(names - parts):
+        raise NamesakeError(
+            f"Replacing {path} would delete {', '.join(others[:5])}, which is no part of the "
+            "pipeline. Move it, or choose another output."
+        )
+
+
+def _is_litter(path: Path) -> bool:
+    return path.name == ".DS_Store" or path.name.startswith(SCRATCH_PREFIX)
+
+
 def _folder(path: str | Path) -> Path:
-    if (Path(path) / "config.cfg").is_file():
+    recover(Path(path))
+    if (Path(path) / _CONFIG).is_file():
         return Path(path)
     if not Path(path).exists() and spacy.util.is_package(str(path)):
-        for config in spacy.util.get_package_path(str(path)).glob("*/config.cfg"):
+        for config in spacy.util.get_package_path(str(path)).glob(f"*/{_CONFIG}"):
             return config.parent
-    raise NamesakeError(f"{path} is not a pipeline. Give a folder that `namesake build` made.")
+    raise NamesakeError(
+        f"{path} is not a pipeline: it has no {_CONFIG}. Give a folder that `namesake build` made."
+    )
+
+
+def _components(folder: Path) -> dict[str, Any]:
+    try:
+        return read_config(folder / _CONFIG)["components"]
+    except Exception as error:  # The parser raises errors of any type.
+        raise NamesakeError(
+            f"{folder / _CONFIG} is damaged. Restore the pipeline from a copy, or build it again."
+        ) from error
+
+
+def _linker_names(folder: Path) -> list[str]:
+    return [name for name, block in _components(folder).items() if block.get("factory") == FACTORY]
 
 
 def _linker_name(path: str | Path) -> str:
-    blocks = read_config(_folder(path) / "config.cfg").get("components", {})
-    names = [name for name, block in blocks.items() if block.get("factory") == FACTORY]
+    names = _linker_names(_folder(path))
     if len(names) != 1:
         raise NamesakeError(
             f"{path} has {len(names)} {FACTORY} components, and the commands need exactly one. "
             "Make a pipeline with `namesake build`, or use this one from Python."
         )
     return names[0]
-
-
-def load_any(path: str | Path, overrides: dict[str, Any] | None = None) -> Language:
-    """Any spaCy pipeline, with or without a linker."""
-    try:
-        return spacy.load(path, config=overrides or {})
-    except NamesakeError:
-        raise
-    except (OSError, ValueError) as error:
-        raise NamesakeError(
-            f"Cannot load the pipeline {path}, which is missing or damaged: {error}"
-        ) from error
-
-
-def _lock(path: Path) -> FileLock:
-    """The lock's file lies beside the folder, which may itself be replaced."""
-    path = path.resolve()
-    return FileLock(path.with_name(f".{path.name}.lock"))

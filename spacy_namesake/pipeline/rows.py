@@ -1,21 +1,52 @@
 """Link the rows of a file with a pipeline."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 from spacy.language import Language
+from spacy.tokens import Doc
 
+from ..atomic import is_stream
 from ..errors import NamesakeError
 from ..formats import Row, read_rows, write_links
+from ..formats.files import STANDARD_STREAM
 from ..linker import batched
 from ..progress import progress
-from ..records import Document, Link, Mention, Reason
+from ..records import NIL, Document, Link, Mention, Reason
 from .component import NamesakeLinker
 from .factories import NOT_NAMES
 from .folders import load_any
 
 Linked = tuple[Row, Document, Sequence[Link]]
+
+# spaCy's trained components need about a gigabyte for a text of this length.
+_LONGEST_PIECE = 100_000
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Tally:
+    """What became of an input."""
+
+    documents: int = 0
+    without_mentions: int = 0
+    mentions: int = 0
+    linked: int = 0
+    skipped: int = 0
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
+
+    def __str__(self) -> str:
+        text = (
+            f"Linked {self.linked:,} of {self.mentions:,} mentions in {self.documents:,} documents."
+        )
+        if self.without_mentions:
+            text += f" Documents with no mention: {self.without_mentions:,}."
+        return text + (f" Bad rows left out: {self.skipped:,}." if self.skipped else "")
 
 
 def link_file(
@@ -25,17 +56,46 @@ def link_file(
     output: str | Path | None,
     *,
     encoding: str = "utf-8",
-) -> None:
-    """Stream a file, or a folder of texts, to `output`, or to standard output."""
-    kb = linker.core.kb
+    skip_invalid: bool = False,
+    report: Callable[[str], None] = lambda fault: logger.warning("Skipped %s", fault),
+) -> Tally:
+    """Stream a file, or a folder of texts, to `output`, or to standard output.
 
-    @lru_cache(maxsize=65_536)
-    def title(id: str) -> str:
-        rows = kb.find([id])
-        return kb.titles(rows)[0] if rows[0] >= 0 else ""
+    No linking is wasted on a bad row. A file is checked to its end first. A pipe cannot be, so all
+    its good rows are written, and the error comes afterwards.
+    """
+    tally, total = Tally(), None
+    errors: list[NamesakeError] = []
+    if Path(source) != STANDARD_STREAM and not is_stream(Path(source)):
+        ignore = (lambda fault: None) if skip_invalid else None
+        total = sum(1 for _ in read_rows(source, encoding=encoding, on_invalid=ignore))
 
-    rows = progress(read_rows(source, encoding=encoding), "Linking")
-    write_links(output, link_rows(nlp, linker, rows), names=title)
+    def skip(fault: str) -> None:
+        tally.skipped += 1
+        report(fault)
+
+    def readable() -> Iterator[Row]:
+        try:
+            yield from read_rows(source, encoding=encoding, on_invalid=skip)
+        except NamesakeError as error:
+            errors.append(error)
+
+    def results() -> Iterator[Linked]:
+        for row, document, links in link_rows(nlp, linker, progress(readable(), "Linking", total)):
+            tally.documents += 1
+            tally.without_mentions += not links
+            tally.mentions += len(links)
+            tally.linked += sum(link.entity != NIL for link in links)
+            yield row, document, links
+        if not tally.documents and (errors or tally.skipped):  # This keeps an old output.
+            raise errors[0] if errors else NamesakeError(f"{source} has only bad rows. Fix them.")
+
+    write_links(output, results(), names=lambda ids: _titles(linker, ids))
+    if errors:
+        raise NamesakeError(f"{errors[0]} The {tally.documents:,} documents before it are written.")
+    if tally.skipped and not skip_invalid:
+        raise NamesakeError(f"{tally} Fix them, or pass --skip-invalid.")
+    return tally
 
 
 def link_rows(nlp: Language, linker: NamesakeLinker, rows: Iterable[Row]) -> Iterator[Linked]:
@@ -48,18 +108,24 @@ def link_rows(nlp: Language, linker: NamesakeLinker, rows: Iterable[Row]) -> Ite
             yield (row, row.document, next(links)) if row.has_mentions else (row, *next(found))
 
 
-def read_with_mentions(source: Path, ner: str | None, *, encoding: str = "utf-8") -> list[Document]:
+def read_with_mentions(
+    source: Path,
+    ner: str | None,
+    *,
+    encoding: str = "utf-8",
+    on_invalid: Callable[[str], None] | None = None,
+) -> list[Document]:
     """Read texts. Those that give no mentions get them from the pipeline `ner`."""
-    rows = list(read_rows(source, encoding=encoding))
+    rows = list(read_rows(source, encoding=encoding, on_invalid=on_invalid))
     raw = [row.document for row in rows if not row.has_mentions]
-    if raw and ner is None:
+    if raw and not ner:
         raise NamesakeError(
             f"Document {raw[0].id!r} of {source} has no mentions. Name a pipeline that finds them, "
             "such as --base en_core_web_sm."
         )
     documents = [row.document for row in rows if row.has_mentions]
     if raw and ner:
-        docs = load_any(ner).pipe(document.text for document in progress(raw, "Finding names"))
+        docs = _annotated(load_any(ner), (d.text for d in progress(raw, "Finding names")))
         for document, doc in zip(raw, docs, strict=True):
             names = (ent for ent in doc.ents if ent.label_ not in NOT_NAMES)
             mentions = tuple(Mention(ent.start_char, ent.end_char) for ent in names)
@@ -67,17 +133,40 @@ def read_with_mentions(source: Path, ner: str | None, *, encoding: str = "utf-8"
     return documents
 
 
+def _titles(linker: NamesakeLinker, ids: list[str]) -> dict[str, str]:
+    kb = linker.core.kb
+    rows = kb.find(ids)
+    return dict(zip(kb.ids(rows[rows >= 0]), kb.titles(rows[rows >= 0]), strict=True))
+
+
+def _annotated(nlp: Language, texts: Iterable[str], disable: Sequence[str] = ()) -> Iterator[Doc]:
+    """Run a pipeline over texts of any length. A long one goes through it in pieces."""
+    pieces = ((piece, is_last) for text in texts for piece, is_last in _pieces(text))
+    docs = []
+    for doc, is_last in nlp.pipe(pieces, as_tuples=True, disable=disable):
+        docs.append(doc)
+        if is_last:
+            yield doc if len(docs) == 1 else Doc.from_docs(docs, ensure_whitespace=False)
+            docs = []
+
+
+def _pieces(text: str) -> Iterator[tuple[str, bool]]:
+    """Cut after a line if possible, so as not to part a name. Each piece says if it is the last."""
+    start = 0
+    while len(text) - start > _LONGEST_PIECE:
+        earliest, latest = start + _LONGEST_PIECE // 2, start + _LONGEST_PIECE
+        places = ((text.rfind(gap, earliest, latest), gap) for gap in ("\n", ". ", "。", " "))
+        end = next((place + len(gap) for place, gap in places if place >= 0), latest)
+        yield text[start:end], False
+        start = end
+    yield text[start:], True
+
+
 def _find_and_link(
     nlp: Language, linker: NamesakeLinker, documents: Sequence[Document]
 ) -> Iterator[tuple[Document, list[Link]]]:
-    for document in documents:
-        if len(document.text) > nlp.max_length:
-            raise NamesakeError(
-                f"Document {document.id!r} has {len(document.text):,} characters, and the pipeline "
-                f"finds mentions in at most {nlp.max_length:,}. Split it, or give its mentions."
-            )
     later = nlp.pipe_names[nlp.pipe_names.index(linker.name) :]
-    docs = list(nlp.pipe((document.text for document in documents), disable=later))
+    docs = list(_annotated(nlp, (document.text for document in documents), later))
     for document, prediction in zip(documents, linker.predict(docs), strict=True):
         answers = [
             (span, link or Link(span.kb_id_, None, Reason.KEPT)) for span, link in prediction

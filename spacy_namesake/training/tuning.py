@@ -18,15 +18,20 @@ logger = logging.getLogger(__name__)
 
 
 def tune(
-    documents: Sequence[Document], out: Path, settings: Settings, *, runtime: Runtime | None = None
+    documents: Sequence[Document],
+    out: str | Path,
+    settings: Settings,
+    *,
+    runtime: Runtime | None = None,
 ) -> None:
     """Save the tuned encoder in the Hugging Face layout.
 
     A config with no transformer gets a folder with only a note, so that one workflow serves all.
     """
-    if out.exists() and not (out.is_dir() and _is_ours(out)):
-        raise NamesakeError(f"{out} exists and is not a tuned encoder. Choose another output.")
+    out = Path(out)
     with replacing_folder(out) as folder:
+        if out.exists() and not (out.is_dir() and _is_ours(out)):
+            raise NamesakeError(f"{out} exists and is not a tuned encoder. Choose another output.")
         if settings.encoder.kind == "transformer":
             _tune_into(folder, documents, settings, runtime or Runtime())
         else:
@@ -35,9 +40,16 @@ def tune(
         (folder / _NOTE).write_text("\n".join(["Written by `namesake tune`:", *written]), "utf8")
 
 
+def holds_only_a_note(folder: Path) -> bool:
+    """Whether `tune` wrote this folder for a config with no transformer."""
+    return folder.is_dir() and [path.name for path in folder.iterdir()] == [_NOTE]
+
+
 def _tune_into(
     folder: Path, documents: Sequence[Document], settings: Settings, runtime: Runtime
 ) -> None:
+    from safetensors import SafetensorError
+
     from . import transformer
 
     usable = [document for document in documents if document.mentions]
@@ -49,7 +61,10 @@ def _tune_into(
     batch = Batch.of(usable[::step])
     encoder = transformer.load(batch, settings, runtime)
     transformer.tune(encoder, batch, settings)
-    encoder.pretrained.to_folder(folder)
+    try:
+        encoder.pretrained.to_folder(folder)
+    except SafetensorError as error:  # This is how it reports a full disk.
+        raise OSError(str(error)) from error
 
 
 def _is_ours(folder: Path) -> bool:

@@ -57,6 +57,13 @@ def test_a_real_list(samples):
         ("id,name\nNIL,Roy\n,Al\n", "2 bad rows"),
         ("My list,,\n1,Roy,Won\n", ":1: 'My list' stands alone"),
         ("1,Roy,Won, twice\n", "needs double quotes"),
+        ("Roy Emerson,Q1,Tennis player\n", "has no header"),
+        ("Emerson,Q1\n", "has no header"),
+        ("Emerson,Tennis player\n", "has no header"),
+        ("Q1,Tennis player,Roy Emerson\n", "has no header"),
+        ("Q1,Australian tennis player\n", "has no header"),
+        ("1,Q1,Roy Emerson\n", "has no header"),
+        ("Q1,Roy Emerson,https://a.example/roy\n", "has no header"),
     ],
 )
 def test_bad_lists(write, content, message):

@@ -29,7 +29,7 @@ def link(source, output):
             [known if document.name(m) == "Roy" else unknown for m in document.mentions],
         )
 
-    write_links(output, map(result, read_rows(source)), names={"Q1": "Roy Emerson"}.__getitem__)
+    write_links(output, map(result, read_rows(source)), names=lambda ids: {"Q1": "Roy Emerson"})
     return output
 
 

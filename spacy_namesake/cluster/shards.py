@@ -1,0 +1,162 @@
+"""Link each file of a folder to a file of its own, and skip what an earlier run finished.
+
+A receipt says what an output was made from. It is written after the output and holds its checksum,
+so a shard that a fault interrupted at any point is simply linked again.
+"""
+
+import hashlib
+import json
+import logging
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Self
+
+from spacy.language import Language
+
+from ..atomic import replacing_file
+from ..errors import NamesakeError
+from ..formats import find_shards
+from ..pipeline import folders
+from ..pipeline.component import NamesakeLinker
+from ..pipeline.rows import Tally, link_file
+from ..progress import progress
+from .workers import connect, kept
+
+_RECEIPTS = ".receipts"
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Job:
+    """How to link. It is small, as every task carries it."""
+
+    pipeline: str
+    fingerprint: str
+    threshold: float | None
+    device: str | None
+    encoding: str
+    skip_invalid: bool
+
+    @classmethod
+    def of(
+        cls,
+        pipeline: str | Path,
+        *,
+        threshold: float | None = None,
+        device: str | None = None,
+        encoding: str = "utf-8",
+        skip_invalid: bool = False,
+    ) -> Self:
+        place = Path(pipeline).absolute() if Path(pipeline).exists() else pipeline
+        return cls(
+            str(place), folders.fingerprint(place), threshold, device, encoding, skip_invalid
+        )
+
+    def load(self) -> tuple[Language, NamesakeLinker]:
+        loaded = folders.load(self.pipeline, threshold=self.threshold, device=self.device)
+        if folders.fingerprint(self.pipeline) != self.fingerprint:
+            raise NamesakeError(
+                f"{self.pipeline} changed during the run, or differs between machines. Run again."
+            )
+        return loaded
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of one shard, or of all."""
+
+    tally: Tally
+    linked_now: int = 0
+    finished_earlier: int = 0
+
+    def __str__(self) -> str:
+        return (
+            f"{self.tally} Shards linked now: {self.linked_now:,}. "
+            f"Finished earlier: {self.finished_earlier:,}."
+        )
+
+
+_Result = tuple[Outcome | None, list[str]]
+"""An outcome and the rows that were skipped, or None and the cause of a failure."""
+
+
+def link_shards(job: Job, source: Path, output: Path, *, scheduler: str | None = None) -> Outcome:
+    """With a scheduler, every worker has to see the pipeline and both folders at the same paths."""
+    source, output = source.absolute(), output.absolute()
+    shards = find_shards(source)
+    _check_output(source, output)
+    tasks = [(job, shard, output, name) for shard, name in shards.items()]
+    with ExitStack() as stack:
+        results: Iterable[tuple[int, _Result]] = enumerate(_link_shard(*task) for task in tasks)
+        if scheduler:
+            results = stack.enter_context(connect(scheduler)).run(_link_shard, tasks)
+        (output / _RECEIPTS).mkdir(parents=True, exist_ok=True)
+        outcomes = []
+        for _, (outcome, faults) in progress(results, "Shards", len(tasks)):
+            outcomes += [outcome] if outcome else []
+            for fault in faults:
+                logger.warning("%s %s", "Skipped" if outcome else "Failed:", fault)
+
+    total = Outcome(
+        sum((outcome.tally for outcome in outcomes), Tally()),
+        sum(outcome.linked_now for outcome in outcomes),
+        sum(outcome.finished_earlier for outcome in outcomes),
+    )
+    if failed := len(tasks) - len(outcomes):
+        raise NamesakeError(
+            f"{failed:,} of {len(tasks):,} shards failed, for the causes above. The others are "
+            "finished, and a rerun skips them."
+        )
+    return total
+
+
+def _check_output(source: Path, output: Path) -> None:
+    if output.resolve().is_relative_to(source.resolve()):
+        raise NamesakeError(f"{output} is inside the input {source}. Choose another output.")
+    if output.is_file() or (any(output.glob("[!.]*")) and not (output / _RECEIPTS).is_dir()):
+        raise NamesakeError(
+            f"{output} exists and is not a folder that `namesake link` wrote. Choose another."
+        )
+
+
+def _link_shard(job: Job, shard: Path, folder: Path, name: Path) -> _Result:
+    if not shard.is_file():
+        return None, [f"{shard} is gone, or a worker cannot see it. Use a shared file system."]
+    output, receipt = folder / name, folder / _RECEIPTS / f"{name}.json"
+    made_from = {
+        "release": version("spacy-namesake"),
+        "input": _checksum(shard),
+        **{key: value for key, value in asdict(job).items() if key not in ("pipeline", "device")},
+    }
+    with suppress(OSError, ValueError, KeyError):
+        earlier = json.loads(receipt.read_bytes())
+        if earlier["made_from"] == made_from and earlier["output"] == _checksum(output):
+            return Outcome(Tally(**earlier["tally"]), finished_earlier=1), []
+
+    nlp, linker = kept(job, job.load)
+    skipped: list[str] = []
+    try:
+        tally = link_file(
+            nlp,
+            linker,
+            shard,
+            output,
+            encoding=job.encoding,
+            skip_invalid=job.skip_invalid,
+            report=skipped.append,
+        )
+    except NamesakeError as error:
+        return None, [str(error)]
+    content = {"made_from": made_from, "output": _checksum(output), "tally": asdict(tally)}
+    with replacing_file(receipt) as file:
+        file.write(json.dumps(content, indent=1).encode())
+    return Outcome(tally, linked_now=1), skipped
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,96 @@
+import json
+
+import pytest
+import spacy
+
+from spacy_namesake.pipeline import folders
+
+FAST = ("--config", "fast")
+
+
+@pytest.fixture
+def train(tmp_path):
+    path = tmp_path / "my mentions.csv"
+    path.write_text(
+        "text,mention,entity\n"
+        "Roy Emerson won at Wimbledon.,Roy Emerson,007\n"
+        "Emerson served an ace.,Emerson,007\n"
+        "Emerson wrote essays on nature.,Emerson,12\n"
+        "Emerson read a poem.,Emerson,12\n"
+        "Emerson makes valves.,Emerson,NIL\n"
+        "Emerson left.,Emerson,\n"
+        "Nobody is here.,Emerson,12\n"
+    )
+    return path
+
+
+@pytest.fixture
+def no_long_work(monkeypatch):
+    monkeypatch.delattr("spacy_namesake.training.build.build")
+
+
+def test_a_build_says_what_it_kept_and_follows_its_base(namesake, train, tmp_path):
+    base, out = spacy.blank("en"), tmp_path / "new" / "linker"
+    base.add_pipe("entity_ruler").add_patterns([{"label": "PERSON", "pattern": "Roy Emerson"}])
+    base.to_disk(tmp_path / "base")
+    printed = namesake("build", train, out, *FAST, "--skip-invalid", "--base", tmp_path / "base")
+    assert f"Skipped {train}:8" in printed.err
+    assert all(part in printed.out for part in ("2 entities", "4 examples", "1 unlabelled"))
+    assert list(out.parent.iterdir()) == [out]
+
+    nlp = spacy.load(out)
+    assert nlp.pipe_names == ["entity_ruler", "namesake_linker"]
+    [ent] = nlp("Roy Emerson won at Wimbledon again.").ents
+    assert (ent.label_, ent._.kb_id) == ("PERSON", "007")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ((), "my mentions.csv:8: the mention 'Emerson' is not in the text"),
+        (("--skip-invalid", "--config", "best"), "There is no config 'best'"),
+        (("--skip-invalid", "--lang", "klingon"), "cannot load the language 'klingon'"),
+        (("--skip-invalid", "--base", "no_such_model"), "spacy download no_such_model"),
+        (("--skip-invalid", "--dev", "missing.jsonl"), "Cannot read missing.jsonl"),
+        (("--skip-invalid", "--entities", "missing.csv"), "Cannot read missing.csv"),
+        (("--skip-invalid", *FAST, "--scheduler", "tcp://127.0.0.1:0"), "no transformer"),
+        (("--encoding", "utf-99"), "Unknown encoding"),
+        (("third",), "Give TRAIN and OUT"),
+    ],
+)
+def test_mistakes_get_one_line_at_once(namesake, train, tmp_path, no_long_work, options, message):
+    printed = namesake("build", train, tmp_path / "out", *options, status=1)
+    assert message in printed.err.splitlines()[-1]
+    assert list(tmp_path.iterdir()) == [train]
+
+
+def test_an_empty_kb_is_an_error(namesake, train, tmp_path):
+    train.write_text("text,mention,entity\nEmerson left.,Emerson,NIL\n")
+    assert "would be empty" in namesake("build", train, tmp_path / "out", *FAST, status=1).err
+
+
+def test_nothing_but_a_pipeline_is_replaced(namesake, train, tmp_path, no_long_work, contents):
+    (tmp_path / "photos").mkdir()
+    (tmp_path / "photos" / "a.jpg").write_text("mine")
+    before = contents(tmp_path)
+    for out in (train, tmp_path, tmp_path / "photos", tmp_path / "photos" / "a.jpg", train / "x"):
+        for command in ("build", "tune"):
+            namesake(command, train, out, *FAST, "--skip-invalid", status=1)
+    assert contents(tmp_path) == before
+
+
+def test_the_steps_give_what_one_build_gives(namesake, assets, tiny_bert, tmp_path):
+    train, dev = assets / "train.jsonl", ("--dev", assets / "dev.jsonl")
+    paper, untuned = ("--config", "paper"), ("--tune-steps", 0)
+    tuned, raw, stepwise, whole = (tmp_path / name for name in "abcd")
+    namesake("tune", train, tuned, *paper, "--encoder", tiny_bert, "--steps", 1)
+    namesake("build", train, raw, *paper, "--encoder", tuned, *untuned, "--no-adjust")
+    namesake("adjust", raw, stepwise, *dev, "--device", "cpu:0")
+    namesake("build", train, whole, *paper, "--encoder", tuned, *untuned, *dev)
+
+    def manifest(folder):
+        return json.loads((folders.linker_folder(folder) / "manifest.json").read_text())
+
+    assert manifest(raw)["arrays"] != manifest(stepwise)["arrays"] == manifest(whole)["arrays"]
+    assert manifest(stepwise)["settings"] == manifest(whole)["settings"]
+    assert "cpu:0" not in (stepwise / "config.cfg").read_text()
