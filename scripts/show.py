@@ -1,0 +1,26 @@
+"""Link the first texts of a labelled file as an application would, and print the links."""
+
+import textwrap
+from pathlib import Path
+
+import spacy
+import typer
+
+from spacy_namesake import read_labelled
+
+_TEXTS = 4
+
+
+def show(pipeline: Path, labelled: Path) -> None:
+    nlp = spacy.load(pipeline)
+    documents = read_labelled(labelled).documents
+    familiar = [d for d in documents if any(mention.is_example for mention in d.mentions)]
+    for document in familiar[:_TEXTS]:
+        print(f"\n{textwrap.shorten(document.text, 400)}")
+        for ent in nlp(document.text).ents:
+            if ent._.kb_score is not None:
+                print(f"  {ent.text} -> {ent._.kb_id} ({ent._.kb_score:.2f}, {ent._.kb_reason})")
+
+
+if __name__ == "__main__":
+    typer.run(show)
