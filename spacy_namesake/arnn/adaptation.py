@@ -12,14 +12,13 @@ from ..errors import NamesakeError
 from ..kb.store import KnowledgeBase
 from ..linker import Linker
 from ..settings import Settings
-from ..training.tuning import holds_only_a_note
 from .encoder import ArnnEncoder
 
 
 def earlier_linker(settings: Settings, runtime: Runtime) -> Linker | None:
     """The one that `encoder.name` gives, as the folder of a pipeline or of its linker."""
     name, folder = settings.encoder.name, Path(settings.encoder.name)
-    if not name or holds_only_a_note(folder):
+    if not name:
         return None
     manifests = [*folder.glob(storage.MANIFEST), *folder.glob(f"*/{storage.MANIFEST}")]
     stored = [storage.read_folder(manifest.parent) for manifest in manifests]

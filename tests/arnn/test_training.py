@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from spacy_namesake import NIL, Entity, NamesakeError, build, evaluate, tune
+from spacy_namesake import NIL, Entity, NamesakeError, build, evaluate
 
 
 @pytest.fixture(scope="module")
@@ -96,13 +96,6 @@ def test_adapting_keeps_what_the_new_corpus_never_shows(
     words = [e.observer.encoder.network.words.weight[1:].detach() for e in (adapted, earlier)]
     places = adapted.observer.encoder.vocabulary.ids(earlier.observer.encoder.vocabulary.hashes)
     assert np.array_equal(words[0][places - 1], words[1])
-
-
-def test_the_folder_from_tune_means_no_adaptation(namesakes, narrow, tmp_path):
-    tune(namesakes, tmp_path / "note", narrow())
-    settings = narrow().updated({"encoder": {"name": str(tmp_path / "note")}})
-    plain, given = (list(build(namesakes, s)[0].link(namesakes)) for s in (narrow(), settings))
-    assert plain == given
 
 
 def test_what_cannot_be_adapted_is_refused(namesakes, narrow, pipeline_folder, tmp_path):
