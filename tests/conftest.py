@@ -1,11 +1,19 @@
 """Fixtures for all tests: the sample corpus, a tiny real BERT, and a pipeline for each config."""
 
+import json
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from spacy_namesake import Document, Mention, Settings, read_labelled
+from spacy_namesake import Document, Entity, Linker, Mention, Settings, read_labelled
+from spacy_namesake.encoding.base import NoEncoder, Vectors
+from spacy_namesake.kb.merging import merge_rows
+from spacy_namesake.kb.store import KnowledgeBase
+from spacy_namesake.observation import Observer
+from spacy_namesake.scoring.threshold import ThresholdScorer
+from spacy_namesake.text.batch import Batch
 
 ROOT = Path(__file__).parents[1]
 
@@ -84,6 +92,8 @@ def small_config(request):
         settings = {"tuning": {"steps": min(Settings.load(preset).tuning.steps, 2)}}
         if Settings.load(preset).encoder.kind == "transformer":
             settings["encoder"] = {"name": str(request.getfixturevalue("tiny_bert"))}
+        if Settings.load(preset).encoder.kind == "arnn":
+            settings["arnn"] = {"width": 64}
         return {"preset": preset, "settings": settings, "backend": "fp32"}
 
     return config
@@ -121,3 +131,71 @@ def core_linker(pipeline_folder):
         return spacy.load(pipeline_folder(preset)).get_pipe("namesake_linker").core
 
     return linker
+
+
+@pytest.fixture(scope="session")
+def as_doc():
+    """`as_doc(nlp, document)` is a Doc whose entities are the mentions, with ids if `labelled`."""
+
+    def doc_of(nlp, document, *, labelled=False):
+        from spacy.util import filter_spans
+
+        doc = nlp.make_doc(document.text)
+        doc.ents = filter_spans(
+            doc.char_span(
+                m.start, m.end, "NAME", (labelled and m.entity) or "", alignment_mode="expand"
+            )
+            for m in document.mentions
+        )
+        return doc
+
+    return doc_of
+
+
+class Planted:
+    """The `paper` config over chosen vectors, so that its equations can be worked by hand.
+
+    It is its own encoder: a document is a name, and its id is the vector in JSON.
+    """
+
+    @staticmethod
+    def document(name, vector, entity=None, candidates=None):
+        mention = Mention(0, len(name), entity, candidates)
+        return Document(json.dumps(list(vector)), name, (mention,))
+
+    @staticmethod
+    def encode(batch, rows):
+        vectors = np.array([json.loads(d.id) for d in batch.documents], np.float32)[rows]
+        return Vectors(vectors, vectors[:, :0])
+
+    def linker(self, examples, **kb_settings):
+        """From triples of a name, a vector and an id. It is not yet adjusted."""
+        settings = Settings.load("paper").updated(
+            {"kb": {"adjust": False, "min_mentions": 1} | kb_settings}
+        )
+        observer = Observer(settings, self, None)
+        batch = Batch.of([self.document(*example) for example in examples])
+        everyone = np.arange(len(batch))
+        rows = observer.mention_rows(observer.observe(batch, everyone), everyone)
+        kb = KnowledgeBase.of(merge_rows(rows, embeddings=settings.kb.embeddings))
+        return Linker(observer, kb, ThresholdScorer())
+
+    def link(self, linker, name, vector, **options):
+        return next(linker.link([self.document(name, vector)], **options))[0]
+
+
+@pytest.fixture(scope="session")
+def planted():
+    return Planted()
+
+
+@pytest.fixture(scope="session")
+def kb_of():
+    """`kb_of({"id": ["a name", "another"]})` is a KB that knows only names."""
+
+    def kb(names):
+        observer = Observer(Settings.load("fast"), NoEncoder(), None)
+        entities = [Entity(id, own[0], tuple(own[1:])) for id, own in names.items()]
+        return KnowledgeBase.of(merge_rows(observer.listed_rows(entities), embeddings=4))
+
+    return kb

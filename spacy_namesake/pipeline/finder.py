@@ -39,7 +39,7 @@ class NamesakeFinder(BatchPipe):
             )
         phrases = find_phrases([doc.text for doc in docs], self._source.core.kb)
         for doc, found in zip(docs, phrases, strict=True):
-            names = (whole_name(span) for span in self._spans(doc, found))
+            names = map(whole_name, filter_spans(self._spans(doc, found)))
             if free := [name for name in names if not any(token.ent_type for token in name)]:
                 doc.set_ents(filter_spans(free), default="unmodified")
 
