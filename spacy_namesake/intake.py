@@ -102,7 +102,7 @@ class Intake:
             too_rare=tuple(sorted(self.too_rare)),
         )
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self, *, whole: bool = False) -> Iterator[Part]:
         """The documents, with namesakes close together so that any part is a fair sample."""
         labelled = [d for d in self.documents if any(m.entity for m in d.mentions)]
         labelled.sort(key=_surname_order)
@@ -110,7 +110,8 @@ class Intake:
         for end, document in enumerate(labelled, 1):
             mentions += sum(map(self._observed_share, document.mentions))
             characters += len(document.text)
-            if mentions >= _PART_MENTIONS or characters >= _PART_CHARACTERS or end == len(labelled):
+            is_full = mentions >= _PART_MENTIONS or characters >= _PART_CHARACTERS
+            if (is_full and not whole) or end == len(labelled):
                 yield self._part(Batch.of(labelled[start:end]))
                 start, mentions, characters = end, 0, 0
 

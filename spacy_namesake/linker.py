@@ -9,7 +9,7 @@ import numpy as np
 
 from .columns import Array, flatten, slices, unflatten
 from .encoding.base import Runtime
-from .explanation import CandidateExplanation, Explanation, nearest_example
+from .explanation import Explanation, explain
 from .intake import Intake, Part, Summary
 from .kb import editing
 from .kb.store import KnowledgeBase
@@ -21,7 +21,7 @@ from .settings import Settings
 from .stages import ENCODERS, SCORERS
 from .storage import Stored
 from .text.batch import Batch
-from .text.terms import Lexicon, sketches
+from .text.terms import Lexicon
 
 _T = TypeVar("_T")
 
@@ -81,25 +81,7 @@ class Linker:
         self, document: Document, mention: int, *, threshold: float | None = None
     ) -> Explanation:
         """Explain the link of `document.mentions[mention]`."""
-        link = next(self.link([document], threshold=threshold))[mention]
-        batch, chosen = Batch.of([document]), np.array([mention])
-        scores = self.scorer.score(batch, self.kb, self.observer)
-        factors = self.scorer.factors(batch, self.kb, self.observer)
-        vector = self.observer.encoder.encode(batch, chosen).first[0]
-        sketch = sketches(batch, chosen)[0]
-
-        def candidate(id: str, score: float) -> CandidateExplanation:
-            row = self.kb.find([id])
-            pair = np.flatnonzero((scores.mention == mention) & (scores.row == row))[0]
-            effects = {kind: round(float(column[pair]), 2) for kind, column in factors.items()}
-            weightiest = sorted(filter(effects.get, effects), key=lambda kind: -abs(effects[kind]))
-            nearest = nearest_example(self.kb[row].examples.values, vector, sketch)
-            return CandidateExplanation(
-                id, self.kb.titles(row)[0], score, {k: effects[k] for k in weightiest}, nearest
-            )
-
-        candidates = tuple(candidate(*entry) for entry in link.candidates)
-        return Explanation(batch.names[mention], link.entity, link.score, link.reason, candidates)
+        return explain(document, [mention], self.scorer, self.kb, self.observer, threshold)[0]
 
     def add(
         self, documents: Sequence[Document] = (), entities: Sequence[Entity] = ()

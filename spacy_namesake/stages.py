@@ -12,6 +12,8 @@ class Stage:
     """A module that has `fit`, and for a scorer also `calibrate`."""
     reads_terms: bool = False
     """Whether the KB has to store the words around its examples."""
+    trains_on_all: bool = False
+    """Whether it needs all the labelled data at once, where others take a sample."""
 
     @property
     def implementation(self) -> Any:
@@ -25,7 +27,7 @@ class Stage:
 ENCODERS = {
     "none": Stage("encoding.base:NoEncoder", "training.no_encoder"),
     "transformer": Stage("encoding.transformer:TransformerEncoder", "training.transformer"),
-    "arnn": Stage("arnn.encoder:ArnnEncoder", "arnn.training"),
+    "arnn": Stage("arnn.encoder:ArnnEncoder", "arnn.training", trains_on_all=True),
 }
 SCORERS = {
     "ranker": Stage("scoring.ranker:Ranker", "training.ranker", reads_terms=True),

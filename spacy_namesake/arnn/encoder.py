@@ -1,7 +1,6 @@
 """The trained network, as the stage that reads text."""
 
 import math
-import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Self
@@ -11,8 +10,8 @@ import torch
 from torch.nn import functional
 
 from ..columns import Array, slices
-from ..encoding.backends import resolve_device
 from ..encoding.base import Runtime, Vectors
+from ..encoding.devices import resolve_device, survive_fork
 from ..kb.entities import unit
 from ..settings import ArnnSettings, Settings
 from ..text.batch import Batch
@@ -21,7 +20,6 @@ from .vocabulary import PADDING, Vocabulary
 
 _WEIGHTS = "encoder.network."
 _PAIRS_AT_ONCE = 512
-_IMPORTING_PROCESS = os.getpid()
 
 
 @dataclass(frozen=True)
@@ -78,8 +76,7 @@ class ArnnEncoder:
         return torch.tensor(array, device=self.network.words.weight.device)
 
     def _contexts(self, batch: Batch, rows: Array) -> torch.Tensor:
-        if os.getpid() != _IMPORTING_PROCESS:
-            torch.set_num_threads(1)  # A forked child hangs on the thread pool of its parent.
+        survive_fork()
         return self.tensor(self.vocabulary.contexts(batch, rows, self.settings.window))
 
 

@@ -9,8 +9,8 @@ from torch import nn
 from torch.nn import functional
 
 from ..columns import Array, slices, unique_pairs
-from ..encoding.backends import resolve_device
 from ..encoding.base import Runtime, Vectors
+from ..encoding.devices import resolve_device
 from ..intake import Part
 from ..progress import progress
 from ..records import Entity

@@ -38,6 +38,13 @@ class Candidates(Table):
     leader: Array
     """1 where the mention is short for a name of this entity, -1 for another name, or else 0."""
 
+    @property
+    def is_look_alike(self) -> Array:
+        """Jane Smith beside a John Smith: a word is new, and a full name of the entity disagrees."""
+        closest = self.comparison
+        holds_a_full_name = closest.words_shared & ~closest.missing_word
+        return closest.extra_word & (self.compatible_share < 1) & ~holds_a_full_name
+
 
 @dataclass(frozen=True)
 class _Match(Table):
@@ -117,7 +124,8 @@ def _match(names: Names, name: Array, kb: KnowledgeBase, row: Array) -> _Match:
     return _Match(
         comparison=comparison[np.flatnonzero(group_ranks(pair, -comparison.closeness) == 0)],
         name_count=total(counts * (comparison.same_name & ~comparison.other_title)),
-        compatible_share=total(weights * ~comparison.conflict) / total(weights),
+        compatible_share=1
+        - total(weights * (comparison.conflict & comparison.is_related)) / total(weights),
     )
 
 

@@ -13,6 +13,7 @@ from ..columns import Array, Ragged, ranges
 from ..errors import NamesakeError
 from ._huggingface import first_position
 from .base import Runtime
+from .devices import has_bf16, has_int8, resolve_device
 
 Forward = Callable[[Ragged[Array]], tuple[Tensor, Tensor]]
 """Inputs to the states of the last layer and of the one before. Each has a row a piece."""
@@ -29,7 +30,7 @@ def choose_forward(module: Any, runtime: Runtime, probe: Ragged[Array]) -> tuple
         raise NamesakeError('The int8 back end needs a BERT-like model on the CPU. Use "auto".')
     if runtime.backend != "auto":
         return runtime.backend, _forward(module, runtime.backend, device)
-    if can_quantise and _cpu_has("avx512_vnni", "avx_vnni", "amx_int8"):
+    if can_quantise and has_int8():
         quantised = _forward(module, "int8", device)
         cosines = functional.cosine_similarity(
             quantised(probe)[0], padded_forward(module, probe)[0]
@@ -38,20 +39,6 @@ def choose_forward(module: Any, runtime: Runtime, probe: Ragged[Array]) -> tuple
             return "int8", quantised
     backend = "bf16" if has_bf16(device) else "fp32"
     return backend, _forward(module, backend, device)
-
-
-def resolve_device(name: str) -> torch.device:
-    try:
-        return torch.empty(0, device=name).device
-    except (RuntimeError, AssertionError) as error:
-        raise NamesakeError(f'Cannot use the device {name!r}: {error}. Use "cpu".') from error
-
-
-def has_bf16(device: torch.device) -> bool:
-    """Whether bf16 runs in hardware. Where it does not, it is slower than fp32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and _cpu_has("avx512_bf16", "amx_bf16")
 
 
 def padded_forward(module: Any, inputs: Ragged[Array]) -> tuple[Tensor, Tensor]:
@@ -67,10 +54,6 @@ def pad(inputs: Ragged[Array], module: Any) -> tuple[Tensor, Tensor]:
     ids = np.full(mask.shape, module.config.pad_token_id or 0)
     ids[mask] = inputs.values
     return torch.from_numpy(ids).to(module.device), torch.from_numpy(mask).to(module.device)
-
-
-def _cpu_has(*features: str) -> bool:
-    return any(torch.cpu.get_capabilities().get(feature) for feature in features)
 
 
 def _is_bert_like(module: Any) -> bool:

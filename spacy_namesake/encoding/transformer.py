@@ -1,6 +1,5 @@
 """The transformer encoder: windows in, one pass each, a mention's vectors out."""
 
-import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +16,7 @@ from ..text.batch import Batch
 from ._huggingface import Pretrained
 from .backends import Forward, choose_forward
 from .base import Runtime, Vectors
+from .devices import survive_fork
 from .pooling import Space, context_vectors, first_vectors
 from .windows import Windows, make_windows
 
@@ -27,7 +27,6 @@ _PROBE = Document(
     "In 1911, after two years at sea, Mary Baker sold the company and moved to a farm near York.",
     (Mention(33, 43),),
 )
-_IMPORTING_PROCESS = os.getpid()
 
 
 @dataclass(frozen=True)
@@ -61,8 +60,7 @@ class TransformerEncoder:
     def encode(self, batch: Batch, rows: Array) -> Vectors:
         if self.runtime.remote and (vectors := self.runtime.remote(self, batch, rows)) is not None:
             return vectors
-        if os.getpid() != _IMPORTING_PROCESS:
-            torch.set_num_threads(1)  # A forked child hangs on the thread pool of its parent.
+        survive_fork()
         width = self.pretrained.module.config.hidden_size
         first = torch.zeros(len(rows), width)
         context = torch.zeros(len(rows), width if self.space else 0)

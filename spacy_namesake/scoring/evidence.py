@@ -47,7 +47,7 @@ def name_evidence(candidates: Candidates, kb: KnowledgeBase) -> Features:
         (NAME, "full name"): candidates.is_full_name,
         (NAME, "share of mentions"): (count + 0.1) / (mentions + 0.2),
         (NAME, "compatible share"): candidates.compatible_share,
-        (NAME, "some name conflicts"): candidates.compatible_share < 0.999,
+        (NAME, "some name conflicts"): candidates.compatible_share < 1,
         (NAME, "another bears it"): (bearers > 0) & ~same_name,
         (DOCUMENT, "short for its name"): candidates.leader > 0,
         (DOCUMENT, "short for another name"): candidates.leader < 0,
@@ -93,9 +93,11 @@ def vector_evidence(
     pair, example = embeddings.expand(entity)
     mention = candidates.mention
     products = row_dots(unit(vectors.first), mention[pair], embeddings.values.unit(), example)
+    # The first token of a description knows little but the name.
+    has_mentions = kb.select(lambda entities: entities.mentions, candidates.row) > 0
     return {
         "context": row_dots(vectors.context, mention, centres, entity),
-        "first token": group_max(pair, products, len(entity)),
+        "first token": group_max(pair, products, len(entity)) * has_mentions,
     }
 
 

@@ -23,6 +23,8 @@ from .evidence import (
 )
 from .network import Network, softmax_with_nil
 
+_LOOK_ALIKE_LOGIT = -2.5
+
 
 @dataclass(frozen=True)
 class Judgement:
@@ -82,7 +84,7 @@ class Ranker:
         bags = observer.bags(batch, np.unique(candidates.mention))
         features = name_evidence(candidates, kb)
         features |= context_evidence(candidates, term_evidence(candidates, bags, kb))
-        logits = self.lexical.logits(as_inputs(features))
+        logits = _logits(self.lexical, features, candidates)
         judgements = [Judgement(self.lexical, np.arange(len(candidates)), features, logits)]
 
         sureness = chain_confidence(logits, candidates.mention, candidates.chain)
@@ -93,9 +95,15 @@ class Ranker:
             vectors = observer.encoder.encode(batch, rows).spread(rows, len(batch))
             features = {name: column[pairs] for name, column in features.items()}
             features |= context_evidence(unsettled, vector_evidence(unsettled, vectors, kb))
-            logits = self.full.logits(as_inputs(features))
+            logits = _logits(self.full, features, unsettled)
             judgements.append(Judgement(self.full, pairs, features, logits))
         return candidates, judgements
+
+
+def _logits(network: Network, features: Features, candidates: Candidates) -> Array:
+    """No context, however apt, outweighs a name that is plainly somebody else's."""
+    logits = network.logits(as_inputs(features))
+    return np.where(candidates.is_look_alike, np.minimum(logits, _LOOK_ALIKE_LOGIT), logits)
 
 
 def scopes(batch: Batch, settings: Settings) -> Array:

@@ -35,7 +35,7 @@ def build(
     """Fit the encoder and the scorer on the first part of the data, then add the rest to the KB."""
     intake = Intake(documents, entities, settings.kb)
     _check(intake, settings, dev, precision)
-    parts = intake.parts()
+    parts = intake.parts(whole=ENCODERS[settings.encoder.kind].trains_on_all)
     part = next(parts, None) or Part(Batch.of([]), np.arange(0), np.arange(0))
     first_listed, later_listed = entities[:LISTED_AT_ONCE], entities[LISTED_AT_ONCE:]
 

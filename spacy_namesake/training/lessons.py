@@ -27,8 +27,7 @@ from .respelling import respell
 
 # An entity's mentions weigh at most this much together, so that a few famous ones teach no more.
 ENTITY_WEIGHT = 20
-_PAIRS_A_FOLD = 12_000
-_IMPOSTOR_WEIGHT = 0.05
+_MOST_PAIRS = 100_000
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,7 @@ class Plan:
     stranger_share: float
     hidden_rivals: float
     respelt_weight: float
+    impostor_weight: float
     examples: int | None = None
     """How many examples an entity keeps in a fold's KB, if not all."""
     weight: float = 1.0
@@ -94,7 +94,7 @@ class Teacher:
 
     def _fold(self, kb: KnowledgeBase, queries: Array, plan: Plan) -> Iterator[Lessons]:
         batch, rng = self._seen.batch, self._rng
-        queries = self._affordable(kb, queries)
+        queries = self._affordable(kb, queries, _MOST_PAIRS // plan.folds)
         names = [batch.names[row] for row in queries]
         scope = scopes(batch, self._observer.settings)[queries]
         trial = self._trial(kb, queries, shortlist(names, scope, kb), self._keys[queries])
@@ -119,13 +119,15 @@ class Teacher:
         if len(takers):
             candidates = shortlist([names[i] for i in lent[takers]], takers, kb)
             impostors = self._trial(kb, queries[takers], candidates, self._keys[queries[takers]])
-            yield self._lessons(impostors, None, plan.weight * _IMPOSTOR_WEIGHT, is_altered=True)
+            yield self._lessons(
+                impostors, None, plan.weight * plan.impostor_weight, is_altered=True
+            )
 
-    def _affordable(self, kb: KnowledgeBase, queries: Array) -> Array:
+    def _affordable(self, kb: KnowledgeBase, queries: Array, budget: int) -> Array:
         """Fewer queries, where names have so many bearers that all would take too long."""
         probe = queries[:: max(len(queries) // 50, 1)]
         pairs = len(shortlist([self._seen.batch.names[row] for row in probe], probe, kb))
-        limit = max(_PAIRS_A_FOLD * len(probe) // max(pairs, 1), 1)
+        limit = max(budget * len(probe) // max(pairs, 1), 1)
         return np.sort(self._rng.permutation(queries)[:limit])
 
     def _trial(self, kb: KnowledgeBase, rows: Array, found: Candidates, keys: Array) -> "_Trial":

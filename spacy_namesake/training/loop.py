@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor
 
-from ..encoding.backends import has_bf16, resolve_device
+from ..encoding.devices import has_bf16, resolve_device
 from ..progress import progress
 from ..settings import Settings
 

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..columns import Array
+from ..columns import Array, unique_pairs
 from ..encoding.backends import padded_forward
 from ..encoding.pooling import context_vectors, first_vectors
 from ..encoding.transformer import TransformerEncoder
@@ -18,7 +18,9 @@ from ..text.batch import Batch
 from ..text.names import parse_names
 from .loop import TuningResult, optimise
 
-_FEWEST_EXAMPLES = 200
+# An entity with fewer documents would only be learned by heart.
+_FEWEST_DOCUMENTS = 8
+_FEWEST_EXAMPLES = 150
 _ENTITIES_A_NAME = 4
 _DOCUMENTS_AN_ENTITY = 3
 _HELD_OUT_SHARE = 0.1
@@ -33,15 +35,17 @@ Namesakes = list[list[list[int]]]
 def tune(encoder: TransformerEncoder, batch: Batch, settings: Settings) -> TuningResult | None:
     """Tune the upper two thirds of the encoder in place. None if there are too few examples."""
     rng = np.random.default_rng(settings.seed)
-    examples = np.flatnonzero([mention.is_example for mention in batch.mentions])
+    labels = np.unique([m.entity or "" for m in batch.mentions], return_inverse=True)[1]
+    documents = np.bincount(unique_pairs(labels, batch.document)[0])
+    is_example = np.array([mention.is_example for mention in batch.mentions], bool)
+    examples = np.flatnonzero(is_example & (documents[labels] >= _FEWEST_DOCUMENTS))
     is_held_out = (rng.random(len(batch.documents)) < _HELD_OUT_SHARE)[batch.document]
     names = parse_names(batch.names)
     surnames = names.words.values.hash[names.last]
     training = _namesakes(batch, surnames, examples[~is_held_out[examples]])
-    if sum(len(documents) for group in training for documents in group) < _FEWEST_EXAMPLES:
+    if sum(len(entity) for group in training for entity in group) < _FEWEST_EXAMPLES:
         return None
     module, size = encoder.pretrained.module, settings.tuning.batch_size
-    labels = np.unique([m.entity or "" for m in batch.mentions], return_inverse=True)[1]
 
     def loss(lesson: tuple[Array, Array]) -> Tensor:
         rows, anchors = lesson
@@ -84,15 +88,14 @@ def near_miss_loss(vectors: Tensor, labels: Array, surnames: Array, anchors: Arr
 
 
 def _namesakes(batch: Batch, surnames: Array, examples: Array) -> list[Namesakes]:
-    """The groups in which some entity has two documents; only the contested ones, if any are."""
+    """The contested names, or all names if few are contested."""
     groups: dict[int, dict[str | None, dict[int, list[int]]]] = defaultdict(dict)
     for row, surname in zip(examples, surnames[examples].tolist(), strict=True):
         documents = groups[surname].setdefault(batch.mentions[row].entity, {})
         documents.setdefault(batch.document[row], []).append(row)
     nested = [[list(documents.values()) for documents in g.values()] for g in groups.values()]
-    usable = [group for group in nested if any(len(documents) > 1 for documents in group)]
-    contested = [group for group in usable if len(group) > 1]
-    return contested if len(contested) >= _ENTITIES_A_NAME else usable
+    contested = [group for group in nested if len(group) > 1]
+    return contested if len(contested) >= _ENTITIES_A_NAME else nested
 
 
 def _batches(groups: list[Namesakes], size: int, rng: np.random.Generator) -> Iterator[Array]:

@@ -19,8 +19,12 @@ from .network import averaged, blank_network, fit_network, recalibrated
 from .outcomes import Outcomes
 from .sample import sample_entities, sample_part
 
-_OWN_PLAN = Plan(folds=8, stranger_share=0.15, hidden_rivals=0.1, respelt_weight=0.03)
-_SAMPLE_PLAN = Plan(folds=3, stranger_share=0.25, hidden_rivals=0.4, respelt_weight=0.4)
+_OWN_PLAN = Plan(
+    folds=20, stranger_share=0.12, hidden_rivals=0.05, respelt_weight=0.03, impostor_weight=0.05
+)
+_SAMPLE_PLAN = Plan(
+    folds=3, stranger_share=0.25, hidden_rivals=0.4, respelt_weight=0.4, impostor_weight=0.3
+)
 _NETWORKS = 3
 _SAMPLE_PENALTY, _OWN_PENALTY = 0.7, 2.0
 _LIKENESS_SCALE = 0.15

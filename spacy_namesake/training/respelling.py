@@ -20,7 +20,7 @@ def respell(name: str, others: Sequence[str], rng: np.random.Generator) -> tuple
         first, *middle, last = words
         initial = f"{first[0]}. {last}"
         inner = f"{first} {last}" if middle else f"{first} {foreign[:1]}. {last}"
-        same += [initial, initial, inner, last, "".join(word[0] for word in words).upper()]
+        same += [initial, initial, inner, first, last, "".join(word[0] for word in words).upper()]
         if foreign[:1].casefold() not in (first[0].casefold(), last[0].casefold()):
             different += [f"{foreign} {last}", f"{first} {foreign}", f"{foreign[:1]}. {last}"] * 2
     if foreign not in words:

@@ -1,0 +1,97 @@
+"""The peer: spaCy's own `entity_linker`, trained on a corpus with its settings chosen on dev."""
+
+import random
+import tempfile
+import time
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import spacy
+from sklearn.decomposition import PCA
+from spacy.kb import InMemoryLookupKB
+from spacy.language import Language
+from spacy.tokens import Doc, DocBin
+from spacy.training import Example
+from spacy.util import fix_random_seed, minibatch
+from spacy.vocab import Vocab
+
+from spacy_namesake import Document, Settings, build
+from spacy_namesake.formats import write_labelled
+
+from .corpora import Answers, Corpus
+
+_WIDTH = 64
+_EPOCHS = 12
+_SECONDS = 100
+
+
+def as_docs(documents: Sequence[Document], vocab: Vocab, *, labelled: bool = False) -> list[Doc]:
+    """Fresh Docs whose entities are the mentions, and whose sentences are set."""
+    if not labelled:
+        documents = [
+            replace(d, mentions=tuple(replace(m, entity=None) for m in d.mentions))
+            for d in documents
+        ]
+    with tempfile.TemporaryDirectory() as folder:
+        write_labelled(Path(folder, "docs.spacy"), documents)
+        docs = list(DocBin().from_disk(Path(folder, "docs.spacy")).get_docs(vocab))
+    return list(spacy.pipeline.Sentencizer(overwrite=True).pipe(docs))
+
+
+def answers(nlp: Language, documents: Sequence[Document]) -> Answers:
+    return [[ent.kb_id_ for ent in doc.ents] for doc in nlp.pipe(as_docs(documents, nlp.vocab))]
+
+
+def trained(corpus: Corpus, folder: Path) -> Language:
+    """The pipeline in `folder`, which is trained first if it is not there."""
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        _train(corpus).to_disk(folder)
+    return spacy.load(folder)
+
+
+def _train(corpus: Corpus) -> Language:
+    fix_random_seed(0)
+    nlp, train = spacy.blank(corpus.lang), corpus.read("train")
+    linker = nlp.add_pipe("entity_linker", config={"entity_vector_length": _WIDTH})
+    linker.set_kb(lambda vocab: _knowledge_base(train, vocab))
+    docs = as_docs(train, nlp.vocab), as_docs(train, nlp.vocab, labelled=True)
+    examples = [Example(*pair) for pair in zip(*docs, strict=True)]
+    optimiser = nlp.initialize(lambda: examples)
+
+    trials, spent = [], 0.0
+    for _ in range(_EPOCHS):
+        started = time.process_time()
+        random.shuffle(examples)
+        for batch in minibatch(examples, 8):
+            nlp.update(batch, drop=0.2, sgd=optimiser)
+        spent += time.process_time() - started
+        for linker.incl_prior in (True, False):
+            error = corpus.score("dev", answers(nlp, corpus.read("dev")))["namesake_error"]
+            trials.append((error, linker.incl_prior, linker.model.to_bytes()))
+        if spent > _SECONDS:
+            break
+    _, uses_prior, weights = min(trials)
+    linker.model.from_bytes(weights)
+    nlp.get_pipe_config("entity_linker")["incl_prior"] = uses_prior
+    return nlp
+
+
+def _knowledge_base(train: Sequence[Document], vocab: Vocab) -> InMemoryLookupKB:
+    """Names and priors from the training data, and entity vectors from MiniLM's contexts."""
+    ours = build(train, Settings.load("default").updated({"tuning": {"steps": 0}}))[0].kb
+    contexts = ours.select(lambda entities: entities.context, ours.rows).unit()
+    vectors = PCA(min(_WIDTH, len(contexts)), random_state=0).fit_transform(contexts)
+    uses: dict[str, Counter[str | None]] = defaultdict(Counter)
+    for document in train:
+        for mention in filter(lambda mention: mention.is_example, document.mentions):
+            uses[document.name(mention)][mention.entity] += 1
+
+    kb = InMemoryLookupKB(vocab, _WIDTH)
+    for id, vector in zip(ours.ids(ours.rows), vectors.tolist(), strict=True):
+        kb.add_entity(id, 1, vector + [0.0] * (_WIDTH - len(vector)))
+    for name, counts in uses.items():
+        kb.add_alias(name, list(counts), [0.999 * n / counts.total() for n in counts.values()])
+    return kb

@@ -1,0 +1,38 @@
+"""What the processor or accelerator at hand can do."""
+
+import os
+
+import torch
+
+from ..errors import NamesakeError
+
+_IMPORTING_PROCESS = os.getpid()
+
+
+def resolve_device(name: str) -> torch.device:
+    try:
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError) as error:
+        raise NamesakeError(f'Cannot use the device {name!r}: {error}. Use "cpu".') from error
+
+
+def has_bf16(device: torch.device) -> bool:
+    """Whether bf16 runs in hardware. Where it does not, it is slower than fp32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and _cpu_has("avx512_bf16", "amx_bf16")
+
+
+def has_int8() -> bool:
+    """Whether the CPU sums products of bytes without overflow, in one instruction."""
+    return _cpu_has("avx512_vnni", "amx_int8")
+
+
+def survive_fork() -> None:
+    """Call this before running a network: a forked child hangs on its parent's thread pool."""
+    if os.getpid() != _IMPORTING_PROCESS:
+        torch.set_num_threads(1)
+
+
+def _cpu_has(*features: str) -> bool:
+    return any(torch.cpu.get_capabilities().get(feature) for feature in features)
