@@ -78,6 +78,7 @@ def build(
             remote = encoding_on(scheduler, linker.settings, linker.runtime)
             linker.runtime = stack.enter_context(remote)
         summary = linker.fit(documents, entities=listed, dev=dev_documents, precision=precision)
+    del documents, listed  # Saving a large KB needs their room.
     folders.save(nlp, out)
     typer.echo(
         f"{summary}\nSaved {out}. It links at {linker.core.settings.scorer.threshold:.3g} and up."
