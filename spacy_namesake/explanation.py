@@ -1,12 +1,22 @@
 """Why a mention got its answer."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from .columns import Array
 from .kb.entities import Examples, unit
+from .kb.store import KnowledgeBase
+from .observation import Observer
+from .records import Document
+from .scoring.base import Scorer
+from .scoring.links import decide
+from .text.batch import Batch
+from .text.terms import sketches
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 
 
 @dataclass(frozen=True)
@@ -18,6 +28,11 @@ class StoredExample:
     end: int
     snippet: str | None
     """Only in a KB that was built to keep snippets."""
+
+    def __str__(self) -> str:
+        place = f"document {self.document} at {self.start}-{self.end}"
+        source = place if self.document else "its description"
+        return f"{source}: {self.snippet}" if self.snippet else source
 
 
 @dataclass(frozen=True)
@@ -46,11 +61,50 @@ class Explanation:
                 factors = [f"{k} {v:+.2f}" for k, v in candidate.factors.items() if v * sign > 0]
                 if factors:
                     lines.append(f"        {heading}: {', '.join(factors)}")
-            if example := candidate.nearest:
-                place = f"{example.document} {example.start}-{example.end}"
-                source = place if example.document else "its description"
-                lines.append(f"        nearest: {source} {example.snippet or ''}".rstrip())
-        return "\n".join(lines)
+            if candidate.nearest:
+                lines.append(f"        nearest: {candidate.nearest}")
+        return printable(lines)
+
+
+def explain(
+    document: Document,
+    mentions: Sequence[int],
+    scorer: Scorer,
+    kb: KnowledgeBase,
+    observer: Observer,
+    threshold: float | None,
+) -> list[Explanation]:
+    """Explain the links of the mentions at these places in `document.mentions`."""
+    batch = Batch.of([document])
+    chosen = np.arange(len(batch))[list(mentions)]
+    scores, factors = scorer.score(batch, kb, observer), scorer.factors(batch, kb, observer)
+    if threshold is None:
+        threshold = observer.settings.scorer.threshold
+    links = decide(scores, len(batch), kb, threshold)
+    rows, places = np.unique(chosen, return_inverse=True)
+    vectors, bits = observer.encoder.encode(batch, rows).first, sketches(batch, rows)
+
+    def candidate(place: int, id: str, score: float) -> CandidateExplanation:
+        row = kb.find([id])
+        pair = np.flatnonzero((scores.mention == rows[place]) & (scores.row == row))[0]
+        effects = {kind: round(float(column[pair]), 2) for kind, column in factors.items()}
+        weightiest = sorted(filter(effects.get, effects), key=lambda kind: -abs(effects[kind]))
+        nearest = nearest_example(kb[row].examples.values, vectors[place], bits[place])
+        return CandidateExplanation(
+            id, kb.titles(row)[0], score, {kind: effects[kind] for kind in weightiest}, nearest
+        )
+
+    explanations = []
+    for number, place in zip(chosen.tolist(), places.tolist(), strict=True):
+        name, link = batch.names[number], links[number]
+        candidates = tuple(candidate(place, *entry) for entry in link.candidates)
+        explanations.append(Explanation(name, link.entity, link.score, link.reason, candidates))
+    return explanations
+
+
+def printable(lines: Iterable[str]) -> str:
+    """Join lines for a terminal. The user's text in them can neither break one nor steer it."""
+    return "\n".join(_CONTROLS.sub(" ", line) for line in lines)
 
 
 def nearest_example(examples: Examples, vector: Array, sketch: Array) -> StoredExample | None:

@@ -8,7 +8,7 @@ import typer
 
 from ..errors import NamesakeError
 from ..progress import showing_progress
-from . import building, converting, curating, editing, evaluating, linking
+from . import building, converting, curating, editing, evaluating, explaining, linking
 
 app = typer.Typer(
     help="Link names in text to your own knowledge base.",
@@ -21,6 +21,8 @@ for command in (
     building.build,
     linking.link,
     evaluating.evaluate,
+    explaining.explain,
+    curating.discover,
     converting.convert,
     building.tune,
     building.adjust,
@@ -28,7 +30,7 @@ for command in (
     app.command()(command)
 
 kb = typer.Typer(help="Inspect and edit a pipeline's knowledge base.", no_args_is_help=True)
-for kb_command in (curating.info, editing.add, editing.remove, editing.merge):
+for kb_command in (curating.info, editing.add, editing.remove, editing.merge, curating.audit):
     kb.command()(kb_command)
 app.add_typer(kb, name="kb")
 

@@ -1,11 +1,15 @@
 """`kb info`, `kb audit` and `discover`, which tell a person what the KB needs."""
 
+from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
+from ..atomic import refuse_overwrite
 from . import options
+from .evaluating import write_results
 
 Top = Annotated[int, Option(min=0, help="How many lines of each list to show.")]
 
@@ -35,15 +39,97 @@ def info(pipeline: options.Pipeline, top: Top = 10) -> None:
         f"Files     {sum(sizes.values()):,.1f} MB, and every checksum is right",
     ]
     if kb.contested:
-        lines.append("\nThe most contested names, and how often they meant each bearer:")
+        lines += ["", "The most contested names, and how often they meant each bearer:"]
     for name in kb.contested:
         bearers = [f"{id} {uses:,}" for id, uses in name.bearers[:_BEARERS_SHOWN]]
         if len(name.bearers) > _BEARERS_SHOWN:
             bearers.append(f"and {len(name.bearers) - _BEARERS_SHOWN:,} more")
         lines.append(f"  {name.name}: {', '.join(bearers)}")
-    lines.append(f"\nEntities with fewer than {ENOUGH_EXAMPLES} examples: {kb.thin:,}")
+    lines += ["", f"Entities with fewer than {ENOUGH_EXAMPLES} examples: {kb.thin:,}"]
     for entity in kb.neediest:
         lines.append(
             f"  {entity.id} ({entity.name}): examples {entity.mentions}, rivals {entity.rivals:,}"
         )
-    typer.echo("\n".join(lines))
+    _show(lines)
+
+
+def audit(
+    pipeline: options.Pipeline,
+    labelled: Annotated[Path, Argument(help="The labelled mentions that the KB was made from.")],
+    output: Annotated[Path | None, Option(help="Write both lists in full here, as JSON.")] = None,
+    top: Top = 20,
+    device: options.Device = None,
+    encoding: options.Encoding = "utf-8",
+    skip_invalid: options.SkipInvalid = False,
+) -> None:
+    """Rank the examples that are probably mislabelled, and the entities that are probably one."""
+    refuse_overwrite(output, pipeline, labelled)
+    documents = options.read_documents(labelled, encoding, skip_invalid)
+    from ..curation import auditing
+    from ..pipeline import folders
+
+    result = auditing.audit(folders.load(pipeline, device=device)[1].core, documents)
+    lines = [
+        f"Checked {result.checked:,} examples. Another {result.unchecked:,} had no like example "
+        "in other documents to be compared with.",
+        "",
+        f"Examples that are probably mislabelled: {len(result.suspects):,}",
+    ]
+    for suspect in result.suspects[:top]:
+        lines += [
+            f"  {suspect.doubt:.2f}  document {suspect.document} at {suspect.start}-{suspect.end}: "
+            f"labelled {suspect.label}, but more like {suspect.suggestion}",
+            f"        {suspect.excerpt}",
+        ]
+    lines += ["", f"Pairs of entities that are probably one: {len(result.twins):,}"]
+    lines += [f"  {pair.overlap:.2f}  {pair.keep}  {pair.other}" for pair in result.twins[:top]]
+    _show(lines)
+    if output:
+        write_results(output, asdict(result))
+
+
+def discover(
+    pipeline: options.Pipeline,
+    source: Annotated[Path, Argument(metavar="INPUT", help="Documents, as for `link`.")],
+    output: Annotated[
+        Path | None,
+        Option(
+            help="Write the proposals here for `kb add`: JSON lines, or .csv for a spreadsheet."
+        ),
+    ] = None,
+    top: Top = 20,
+    threshold: options.Threshold = None,
+    device: options.Device = None,
+    encoding: options.Encoding = "utf-8",
+    skip_invalid: options.SkipInvalid = False,
+) -> None:
+    """Group the mentions that get NIL into proposed new entities, the largest first."""
+    refuse_overwrite(output, pipeline, source)
+    from ..curation.discovery import propose
+    from ..evaluation.excerpts import Excerpt
+    from ..formats import read_rows, write_labelled
+    from ..pipeline import folders
+    from ..pipeline.rows import link_rows
+    from ..progress import progress
+
+    on_invalid = options.report_skipped if skip_invalid else None
+    rows = list(read_rows(source, encoding=encoding, on_invalid=on_invalid))
+    nlp, linker = folders.load(pipeline, threshold=threshold, device=device)
+    linked = link_rows(nlp, linker, progress(rows, "Linking"))
+    proposals = propose(linker.core, ((document, links) for _, document, links in linked))
+    mentions = sum(proposal.mentions for proposal in proposals)
+    lines = [f"{mentions:,} mentions got NIL. Proposed entities: {len(proposals):,}"]
+    for proposal in proposals[:top]:
+        rival = f", closest to {proposal.resembles}" if proposal.resembles else ""
+        lines.append(f"  {proposal.mentions:>4,}  {proposal.id} ({proposal.name}){rival}")
+        lines += [f"        {Excerpt.of(d, d.mentions[0])}" for d in proposal.documents[:2]]
+    if output:
+        write_labelled(output, (d for proposal in proposals for d in proposal.documents))
+        lines += ["", f"Saved {output}. Check it, and then give it to `namesake kb add`."]
+    _show(lines)
+
+
+def _show(lines: list[str]) -> None:
+    from ..explanation import printable
+
+    typer.echo(printable(lines))

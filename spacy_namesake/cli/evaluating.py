@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from ..atomic import refuse_overwrite, replacing_file
+from ..errors import NamesakeError
 from . import options
 
 _PAPER_NAMES = {"familiar_wrong": "F_FW", "familiar_unlinked": "F_FN", "stranger_linked": "F_SL"}
@@ -17,13 +18,19 @@ def evaluate(
     pipeline: options.Pipeline,
     gold: Annotated[Path, Argument(help="Labelled mentions.")],
     output: Annotated[Path | None, Option(help="Write the metrics here, as JSON.")] = None,
+    report: Annotated[
+        Path | None, Option(help="Write an HTML page here, with charts and the errors in context.")
+    ] = None,
     threshold: options.Threshold = None,
     device: options.Device = None,
     encoding: options.Encoding = "utf-8",
     skip_invalid: options.SkipInvalid = False,
 ) -> None:
     """Score a pipeline on labelled mentions, beside the most probable sense."""
-    refuse_overwrite(output, pipeline, gold)
+    for path in (output, report):
+        refuse_overwrite(path, pipeline, gold)
+    if output and report and output.resolve() == report.resolve():
+        raise NamesakeError(f"--output and --report are both {output}. Give each its own file.")
     documents = options.read_documents(gold, encoding, skip_invalid)
     from ..evaluation import metrics
     from ..pipeline import folders
@@ -33,8 +40,16 @@ def evaluate(
     results = evaluation.to_dict()
     typer.echo(_table(results))
     if output:
-        with replacing_file(output) as file:
-            file.write(json.dumps(results, indent=2).encode() + b"\n")
+        write_results(output, results)
+    if report:
+        from ..evaluation.report import write_report
+
+        write_report(report, evaluation)
+
+
+def write_results(path: Path, results: dict[str, Any]) -> None:
+    with replacing_file(path) as file:
+        file.write(json.dumps(results, indent=2).encode() + b"\n")
 
 
 def _table(results: dict[str, Any]) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..candidates.retrieval import bearers, with_given
-from ..columns import group_ranks
+from ..columns import Array, group_ranks
 from ..errors import NamesakeError
 from ..kb.store import KnowledgeBase
 from ..linker import Linker
@@ -32,27 +32,32 @@ class Judged:
     baseline: str
     """The most probable sense."""
 
+    @property
+    def outcome(self) -> str:
+        return outcome(self.gold, self.link.entity)
+
 
 @dataclass(frozen=True)
 class Evaluation:
     judged: Sequence[Judged]
     unlabelled: int
-    has_probabilities: bool
+    linker: Linker
+    threshold: float
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.linker.settings.scorer.kind == "ranker"
 
     def metrics(self) -> Metrics:
         scores = score_answers(self.judged, [j.link.entity for j in self.judged])
         first_choices = [j.link.candidates[0][0] if j.link.candidates else NIL for j in self.judged]
         found = [j.gold in dict(j.link.candidates) for j in self.judged if j.gold != NIL]
-        return (
-            scores
-            | precision_at_one(self.judged, first_choices)
-            | {"candidate_recall": _share(sum(found), len(found))}
-            | {
-                "calibration_error": calibration_error(self.judged)
-                if self.has_probabilities
-                else None
-            }
-        )
+        return {
+            **scores,
+            **precision_at_one(self.judged, first_choices),
+            "candidate_recall": _share(sum(found), len(found)),
+            "calibration_error": calibration_error(self.judged) if self.has_probabilities else None,
+        }
 
     def baseline_metrics(self) -> Metrics:
         answers = [judged.baseline for judged in self.judged]
@@ -73,6 +78,8 @@ def evaluate(
     linker: Linker, documents: Sequence[Document], *, threshold: float | None = None
 ) -> Evaluation:
     """Link the documents' own spans. Unlabelled ones give context, and are not scored."""
+    if threshold is None:
+        threshold = linker.settings.scorer.threshold
     answers = [
         (document, mention, link)
         for document, links in zip(
@@ -92,7 +99,7 @@ def evaluate(
         )
     ]
     unlabelled = sum(len(document.mentions) for document in documents) - len(judged)
-    return Evaluation(judged, unlabelled, linker.settings.scorer.kind == "ranker")
+    return Evaluation(judged, unlabelled, linker, threshold)
 
 
 def score_answers(judged: Sequence[Judged], answers: Iterable[str]) -> Metrics:
@@ -132,11 +139,18 @@ def precision_at_one(judged: Sequence[Judged], first_choices: Iterable[str]) -> 
 
 
 def calibration_error(judged: Sequence[Judged]) -> float:
-    """The mean gap between score and accuracy, over ten bins of equal width."""
+    """The mean gap between score and accuracy."""
+    sizes, scores, accuracies = calibration_bins(judged)
+    return float(np.average(np.abs(scores - accuracies), weights=sizes))
+
+
+def calibration_bins(judged: Sequence[Judged]) -> tuple[Array, Array, Array]:
+    """Of ten bins of equal width, those that hold a score: size, mean score and accuracy."""
     scores = np.array([item.link.score for item in judged], float)
     is_right = np.array([item.link.entity == item.gold for item in judged])
-    bins = np.minimum((scores * _BINS).astype(int), _BINS - 1)
-    return float(np.abs(np.bincount(bins, scores - is_right)).sum() / len(judged))
+    bins = np.unique(np.minimum((scores * _BINS).astype(int), _BINS - 1), return_inverse=True)[1]
+    sizes = np.bincount(bins)
+    return sizes, np.bincount(bins, scores) / sizes, np.bincount(bins, is_right) / sizes
 
 
 def most_probable_senses(
