@@ -1,5 +1,6 @@
 """Link the first texts of a labelled file as an application would, and print the links."""
 
+import sys
 import textwrap
 from pathlib import Path
 
@@ -12,6 +13,7 @@ _TEXTS = 4
 
 
 def show(pipeline: Path, labelled: Path) -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     nlp = spacy.load(pipeline)
     documents = read_labelled(labelled).documents
     familiar = [d for d in documents if any(mention.is_example for mention in d.mentions)]

@@ -6,6 +6,7 @@ import re
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ TABLE_EXTENSIONS = (".csv", ".tsv")
 _SEPARATORS = "\t;,"
 _HEADER_LINES = 20
 _FORMULA = re.compile(r"'*(?![+-]?[\d.]+\Z)(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+_NEEDS_QUOTES = re.compile(r'["\r\n\t;,]')
 _field_limit_lock = threading.Lock()
 
 
@@ -59,7 +61,8 @@ def read_table(source: Source, layout: Layout) -> Iterator[Record]:
                 source.reject(
                     line,
                     f"expected the columns {', '.join(filter(None, keys))}, found {show(cells)}; "
-                    f"a value that holds {header.separator!r} needs double quotes",
+                    f"a value that holds {header.separator!r} needs double quotes"
+                    + ("" if header.line else ", and other columns need a header"),
                 )
                 continue
             cells += [""] * (len(keys) - len(cells))
@@ -80,15 +83,22 @@ def has_header(source: Source, layout: Layout) -> bool:
 
 def write_table(path: str | Path, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
     """Write a table in which no cell would run as a formula."""
+    separator = b"\t" if extension(path) == ".tsv" else b","
+    # A text comes again with each of its mentions, and `csv.writer` would quote it every time.
+    encoded = lru_cache(maxsize=32, typed=True)(_encoded)
     with open_output(path) as stream:
-        # Without the byte-order mark, Excel would read the file in the local code page.
-        text = codecs.getwriter("utf-8-sig")(stream, "backslashreplace")
-        writer = csv.writer(text, "excel-tab" if extension(path) == ".tsv" else "excel")
-        writer.writerows(map(_escape, row) for row in chain([header], rows))
+        stream.write(codecs.BOM_UTF8)  # Or Excel would read the file in the local code page.
+        for row in chain([header], rows):
+            stream.write(separator.join(map(encoded, row)) + b"\r\n")
 
 
-def _escape(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+def _encoded(value: object) -> bytes:
+    cell = "" if value is None else str(value)
+    if isinstance(value, str) and _FORMULA.match(cell):
+        cell = f"'{cell}"
+    if _NEEDS_QUOTES.search(cell):
+        cell = '"' + cell.replace('"', '""') + '"'
+    return cell.encode(errors="backslashreplace")
 
 
 def _unescape(cell: str) -> str:

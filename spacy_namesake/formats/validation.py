@@ -104,6 +104,11 @@ def to_mention(text: str, span: Mapping[str, Any], entity: str | None = None) ->
         raise InvalidRow(f"expected start and end, or a mention alone, found {show(given)}")
     elif not 0 <= start < end <= len(text) or (name and not _same(text[start:end], name)):
         raise InvalidRow(_misplaced(text, start, end, name))
+    elif not name and _is_shifted(text, start, end):
+        raise InvalidRow(
+            f"offsets {start} to {end} hold {show(text[start:end])}, which is a name shifted; "
+            "count in this very text, with its line ends, and an emoji as one character"
+        )
 
     candidates = span.get("candidates")
     if candidates is None or candidates == "":
@@ -131,6 +136,17 @@ def _same(found: str, name: str) -> bool:
 
 def _plain(name: str) -> list[str]:
     return unicodedata.normalize("NFC", name).split()
+
+
+def _is_shifted(text: str, start: int, end: int) -> bool:
+    """A span may cut a word, or take in a space. One that does both was counted in another text."""
+
+    def cuts_word(place: int) -> bool:
+        return _joins_word(text[place - 1 : place]) and _joins_word(text[place : place + 1])
+
+    return (text[start].isspace() and cuts_word(end)) or (
+        text[end - 1].isspace() and cuts_word(start)
+    )
 
 
 def _misplaced(text: str, start: int, end: int, name: str) -> str:

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from spacy_namesake.errors import NamesakeError
 from spacy_namesake.formats import files, read_labelled, write_labelled
+from spacy_namesake.formats.validation import _is_shifted
 from spacy_namesake.records import MAX_DOCUMENT_LENGTH, NIL, Document, Mention
 
 CLEAN = [
@@ -170,6 +171,7 @@ def test_limits(write, monkeypatch):
 def documents(draw):
     text = draw(st.text("ab =+'\"\t\r\n,;é🎾", max_size=12))
     spans = [(start, end) for end in range(len(text) + 1) for start in range(end)]
+    spans = [span for span in spans if not _is_shifted(text, *span)]
     places = draw(st.sets(st.sampled_from(spans), max_size=3)) if spans else ()
     entities = st.sampled_from([None, NIL, "007", "=1+1", "-3", "'@a"])
     lists = st.sampled_from([None, (), ("a", "b c")])
@@ -192,3 +194,10 @@ def test_importing_the_readers_imports_no_heavy_library():
         "assert not {'spacy', 'torch', 'mwparserfromhell'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(("start", "end"), [(3, 10), (5, 12)])
+def test_offsets_that_are_one_off_are_noticed_without_the_name(write, start, end):
+    row = {"text": "Roy Emerson won.", "mentions": [{"start": start, "end": end, "entity": "Q1"}]}
+    with pytest.raises(NamesakeError, match="a name shifted"):
+        read_labelled(write("a.jsonl", [row]))
