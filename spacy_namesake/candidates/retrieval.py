@@ -15,9 +15,9 @@ Pairs = tuple[Array, Array]
 _BEARERS_A_KEY = 16
 
 
-def bearers(names: Names, kb: KnowledgeBase) -> Pairs:
-    """Every entity that has the same name."""
-    return _look_up([exact_keys(names)], kb, None)
+def bearers(names: Names, kb: KnowledgeBase, limit: int | None = None) -> Pairs:
+    """The entities that have the same name: all, or the best known."""
+    return _look_up([exact_keys(names)], kb, limit)
 
 
 def sharing_a_word(names: Names, kb: KnowledgeBase) -> Pairs:
@@ -25,12 +25,12 @@ def sharing_a_word(names: Names, kb: KnowledgeBase) -> Pairs:
     return union(_look_up([word_keys(names)], kb, None))
 
 
-def resembling(names: Names, kb: KnowledgeBase) -> Pairs:
-    """Every bearer, and the best known entities whose names are a little different.
+def resembling(names: Names, kb: KnowledgeBase, limit: int | None) -> Pairs:
+    """The bearers, up to `limit`, and the best known entities whose names are a little different.
 
     Only a name that nobody bears is taken for a possible misspelling or acronym.
     """
-    exact = bearers(names, kb)
+    exact = bearers(names, kb, limit)
     unknown = np.setdiff1d(np.arange(len(names)), exact[0])
     queries, rows = _look_up(respelling_keys(names[unknown]), kb, _BEARERS_A_KEY)
     owners, keys = word_keys(names)

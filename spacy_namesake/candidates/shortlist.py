@@ -1,6 +1,6 @@
 """The ranker's candidates, with what their names say for and against them."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -9,8 +9,10 @@ import numpy as np
 from ..columns import Array, Ragged, Table, group_max, group_ranks
 from ..kb.store import KnowledgeBase
 from ..text.names import Names, parse_names
+from ..text.terms import Bag
 from .comparison import Comparison, compare
 from .coreference import find_chains, find_leaders
+from .crowds import BEST_KNOWN, likest_bearers
 from .retrieval import bearers, resembling, union, with_given
 
 _H = TypeVar("_H", bound=Hashable)
@@ -40,7 +42,7 @@ class Candidates(Table):
 
     @property
     def is_look_alike(self) -> Array:
-        """Jane Smith beside a John Smith: a word is new, and a full name of the entity disagrees."""
+        """Jane Smith beside John Smith: a word is new, and one of the entity's names disagrees."""
         closest = self.comparison
         holds_a_full_name = closest.words_shared & ~closest.missing_word
         return closest.extra_word & (self.compatible_share < 1) & ~holds_a_full_name
@@ -59,19 +61,36 @@ def shortlist(
     kb: KnowledgeBase,
     *,
     given: Sequence[tuple[str, ...] | None] | None = None,
+    nearby: Callable[[Array], Bag] | None = None,
 ) -> Candidates:
-    """The candidates for mentions with these names. Those in one `document` inform each other."""
+    """The candidates for mentions with these names. Those in one `document` inform each other.
+
+    With `nearby`, the words around mentions, a very common name brings only some of its bearers.
+    """
     distinct, name = _numbered(texts)
     names = parse_names(distinct)
     leader = find_leaders(names, name, document)
     lists = given or [None] * len(texts)
-    queries, query_of = _numbered(zip(name.tolist(), leader.tolist(), lists, strict=True))
+    limit, likest = None, (np.arange(0), np.arange(0))
+    if nearby:
+        asking, asked = np.tile(np.arange(len(name)), 2), np.r_[name, leader]
+        limit = BEST_KNOWN
+        likest = likest_bearers(asking[asked >= 0], names.core[asked[asked >= 0]], kb, nearby)
+    own = np.full(len(name), -1)  # A mention with candidates of its own shares no query.
+    own[likest[0]] = likest[0]
+    queries, query_of = _numbered(
+        zip(name.tolist(), leader.tolist(), lists, own.tolist(), strict=True)
+    )
     asked, led = (np.array([query[part] for query in queries], np.int64) for part in (0, 1))
     lists = [query[2] for query in queries]
 
     followers = np.flatnonzero(led >= 0)
-    place, inherited = bearers(names[led[followers]], kb)
-    found = union(resembling(names[asked], kb), (followers[place], inherited))
+    place, inherited = bearers(names[led[followers]], kb, limit)
+    found = union(
+        resembling(names[asked], kb, limit),
+        (followers[place], inherited),
+        (query_of[likest[0]], likest[1]),
+    )
     query, row = with_given(found, lists, kb)
 
     # One pass compares the mentions' own names, and then their leaders'.

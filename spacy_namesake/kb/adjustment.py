@@ -19,7 +19,8 @@ _ENTITIES_AT_ONCE = 2_000
 
 def adjust(kb: KnowledgeBase) -> KnowledgeBase:
     """Find every entity's similar entities, and raise its thresholds against them."""
-    return kb.revised(lambda entities: _adjusted(kb, entities))
+    indexed = kb.indexed_as_one()
+    return kb.revised(lambda entities: _adjusted(indexed, entities))
 
 
 def readjust(kb: KnowledgeBase, changed: Entities) -> KnowledgeBase:

@@ -34,6 +34,8 @@ class KnowledgeBase:
     """
 
     segments: tuple[_Segment, ...]
+    _index: Index | None = None
+    """One for all the segments, from `indexed_as_one`. Any edit drops it."""
 
     @classmethod
     def of(cls, entities: Entities) -> Self:
@@ -114,6 +116,8 @@ class KnowledgeBase:
 
         With a limit, a key gives only the entities that have the most mentions.
         """
+        if self._index is not None:
+            return self._index.look_up(keys, limit)
         if len(self.segments) == 1 and not len(self.segments[0].removed):
             return self.segments[0].index.look_up(keys, limit)
         hits = []
@@ -127,6 +131,13 @@ class KnowledgeBase:
         mentions, entity_keys = (self.select(attrgetter(c), rows) for c in ("mentions", "key"))
         first = group_ranks(queries, -mentions, entity_keys) < limit
         return queries[first], rows[first]
+
+    def indexed_as_one(self) -> Self:
+        """The same KB, for very many look-ups: each would otherwise ask every segment."""
+        if len(self.segments) == 1:
+            return self
+        index = self._joined_index()
+        return replace(self, _index=Index(index.key, self.rows.astype(np.int32)[index.row]))
 
     def without(self, rows: Array) -> Self:
         segments = []

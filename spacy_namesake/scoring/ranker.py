@@ -80,7 +80,13 @@ class Ranker:
     ) -> tuple[Candidates, list[Judgement]]:
         """The lexical network's judgement of all pairs, then the full one's of those left open."""
         given = [mention.candidates for mention in batch.mentions]
-        candidates = shortlist(batch.names, scopes(batch, observer.settings), kb, given=given)
+        candidates = shortlist(
+            batch.names,
+            scopes(batch, observer.settings),
+            kb,
+            given=given,
+            nearby=lambda rows: observer.bags(batch, rows)["nearby"],
+        )
         bags = observer.bags(batch, np.unique(candidates.mention))
         features = name_evidence(candidates, kb)
         features |= context_evidence(candidates, term_evidence(candidates, bags, kb))

@@ -28,6 +28,7 @@ from .respelling import respell
 # An entity's mentions weigh at most this much together, so that a few famous ones teach no more.
 ENTITY_WEIGHT = 20
 _MOST_PAIRS = 100_000
+_IMPOSTOR_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ class Plan:
     stranger_share: float
     hidden_rivals: float
     respelt_weight: float
-    impostor_weight: float
+    lone_weight: float = 0.0
+    """Of lessons with one candidate, which is right in half of them."""
     examples: int | None = None
     """How many examples an entity keeps in a fold's KB, if not all."""
     weight: float = 1.0
@@ -107,6 +109,14 @@ class Teacher:
             shown = np.where(trial.is_right, not is_stranger, shown)
             yield self._lessons(trial, shown, plan.weight * share, is_altered=False)
 
+        if plan.lone_weight:
+            for side in (trial.is_right, ~trial.is_right):
+                ranks = group_ranks(
+                    trial.candidates.mention, ~side, -trial.candidates.comparison.closeness
+                )
+                weight = plan.weight * plan.lone_weight / 2
+                yield self._lessons(trial, side & (ranks == 0), weight, is_altered=True)
+
         changed, means_the_same = zip(*(respell(n, batch.names, rng) for n in names), strict=True)
         keys = self._keys[queries] * np.array(means_the_same)
         respelt = self._trial(kb, queries, shortlist(changed, queries, kb), keys)
@@ -114,14 +124,14 @@ class Teacher:
 
         # A name with one bearer leaves no stranger when that is hidden, so lend it another's text.
         alone = np.bincount(trial.candidates.mention, minlength=len(batch))[queries] == 1
+        # That matters only where nearly all names are so: else, hiding shows how strangers look.
+        weight = plan.weight * _IMPOSTOR_WEIGHT * alone.mean() ** 4
         lent = rng.permutation(len(queries))
         takers = np.flatnonzero(alone[lent] & (self._keys[queries[lent]] != self._keys[queries]))
         if len(takers):
             candidates = shortlist([names[i] for i in lent[takers]], takers, kb)
             impostors = self._trial(kb, queries[takers], candidates, self._keys[queries[takers]])
-            yield self._lessons(
-                impostors, None, plan.weight * plan.impostor_weight, is_altered=True
-            )
+            yield self._lessons(impostors, None, weight, is_altered=True)
 
     def _affordable(self, kb: KnowledgeBase, queries: Array, budget: int) -> Array:
         """Fewer queries, where names have so many bearers that all would take too long."""

@@ -19,13 +19,12 @@ from .network import averaged, blank_network, fit_network, recalibrated
 from .outcomes import Outcomes
 from .sample import sample_entities, sample_part
 
-_OWN_PLAN = Plan(
-    folds=20, stranger_share=0.12, hidden_rivals=0.05, respelt_weight=0.03, impostor_weight=0.05
-)
+_OWN_PLAN = Plan(folds=20, stranger_share=0.12, hidden_rivals=0.05, respelt_weight=0.03)
 _SAMPLE_PLAN = Plan(
-    folds=3, stranger_share=0.25, hidden_rivals=0.4, respelt_weight=0.4, impostor_weight=0.3
+    folds=3, stranger_share=0.25, hidden_rivals=0.4, respelt_weight=0.4, lone_weight=1
 )
 _NETWORKS = 3
+_FEWEST_TO_TEACH = 25
 _SAMPLE_PENALTY, _OWN_PENALTY = 0.7, 2.0
 _LIKENESS_SCALE = 0.15
 _FEWEST_FOR_EXITS = 400
@@ -42,20 +41,17 @@ def fit(
     sample_teacher, general = _sample_lessons(observer, rng)
     teacher = Teacher(seen, observer, rng)
     parts = [part for part in teacher.lessons(examples, listed, _OWN_PLAN) if len(part)]
-    courses = [(general, len(set(sample_part().batch.names)), _SAMPLE_PENALTY)]
-    if parts:
-        courses.append((concat(parts), len(set(seen.batch.names)), _OWN_PENALTY))
+    own = concat(parts) if parts else general[np.arange(0)]
+    real = own[np.flatnonzero(~own.is_altered)]
 
     features, lexical_width = sample_teacher.features, sample_teacher.lexical_features
-    has_vectors = len(features) > lexical_width
-    lexical = _train(courses, features[:lexical_width], rng)
-    full = _train(courses, features, rng) if has_vectors else lexical
-    lessons = courses[-1][0]
-    real = lessons[np.flatnonzero(~lessons.is_altered)] if parts else None
+    has_vectors, names = len(features) > lexical_width, len(set(seen.batch.names))
+    lexical = _train(general, own, names, features[:lexical_width], rng)
+    full = _train(general, own, names, features, rng) if has_vectors else lexical
 
     exit_confidence = _ALWAYS_ENCODE if has_vectors else _NEVER_ENCODE
     exit_cost = observer.settings.scorer.exit_cost
-    if has_vectors and exit_cost and real and real.weight.sum() >= _FEWEST_FOR_EXITS:
+    if has_vectors and exit_cost and real.weight.sum() >= _FEWEST_FOR_EXITS:
         exit_confidence = _exit_confidence(lexical, full, real, exit_cost)
     unknown_is_nil = _blend(_UNKNOWN_PRIOR, teacher.unknown_strangers, teacher.unknown_names)
     ranker = Ranker(lexical, full, np.array(exit_confidence), unknown_is_nil)
@@ -99,39 +95,62 @@ def _sample_lessons(observer: Observer, rng: np.random.Generator) -> tuple[Teach
     teacher = Teacher(observer.observe(part.batch, part.observed), observer, rng)
     described = observer.listed_rows([replace(entity, aliases=()) for entity in entities])
     named = observer.listed_rows([replace(entity, description="") for entity in entities])
-    rounds = [(None, None, 1), (4, None, 1), (2, described, 0.5), (1, None, 1), (0, described, 1)]
+    rounds = [
+        (None, _SAMPLE_PLAN),
+        (None, replace(_SAMPLE_PLAN, examples=4)),
+        (None, replace(_SAMPLE_PLAN, examples=1)),
+        (described, replace(_SAMPLE_PLAN, examples=2, weight=0.5)),
+        (described, replace(_SAMPLE_PLAN, examples=0)),
+        # With no context to go by, a name that has one bearer is the best evidence there is.
+        (named, replace(_SAMPLE_PLAN, examples=0, weight=0.5, lone_weight=0, stranger_share=0.1)),
+    ]
     lessons = [
-        lesson
-        for examples, listed, weight in (*rounds, (0, named, 0.5))
-        for lesson in teacher.lessons(
-            part.examples, listed, replace(_SAMPLE_PLAN, examples=examples, weight=weight)
-        )
+        some for listed, plan in rounds for some in teacher.lessons(part.examples, listed, plan)
     ]
     return teacher, concat(lessons)
 
 
 def _train(
-    courses: Sequence[tuple[Lessons, int, float]],
+    general: Lessons,
+    own: Lessons,
+    names: int,
     features: Sequence[tuple[str, str]],
     rng: np.random.Generator,
 ) -> Network:
-    """Fit on each course (lessons, distinct names, penalty) in turn, from the one before."""
-    scales = np.array([_LIKENESS_SCALE if is_likeness(f) else 1 for f in features], np.float32)
-    counts = np.flatnonzero([kind in (POPULARITY, RIVALS) for kind, _ in features])
-    networks: list[Network] = []
-    for lessons, names, penalty in courses:
-        inputs = lessons.choices.values.inputs[:, : len(features)]
-        centre = inputs.mean(axis=0)
-        priors, networks = networks or [blank_network(centre)] * _NETWORKS, []
-        for prior in priors:
-            # Counts leak, as a held-out mention leaves its entity one short, and they vary only
-            # from name to name. Noise hides the leak, and trusts them less when names are few.
-            noisy = inputs.copy()
-            noisy[:, counts] += rng.normal(0, 0.2 + 2 / np.sqrt(names), (len(inputs), len(counts)))
-            networks.append(
-                fit_network(lessons, noisy, prior, scales=scales, penalty=penalty, rng=rng)
-            )
-    return averaged(networks, centre)
+    """Fit on the sample's lessons, then on the user's, which hold `names` distinct names."""
+    likeness = np.array([is_likeness(feature) for feature in features])
+    scales = np.where(likeness, _LIKENESS_SCALE, 1).astype(np.float32)
+    inputs, own_inputs = (ls.choices.values.inputs[:, : len(features)] for ls in (general, own))
+    centre = inputs.mean(axis=0)
+    # Long or specialised texts are all more alike than the sample's, so measure from their level.
+    shift = likeness * _level_above(general, own)[: len(features)]
+    can_teach = own.weight[~own.is_altered].sum() >= _FEWEST_TO_TEACH
+    # Counts leak, as a held-out mention leaves its entity one short, and they vary only from name
+    # to name. Noise hides the leak, and trusts them less when names are few.
+    is_count = np.array([kind in (POPULARITY, RIVALS) for kind, _ in features])
+    noise = (is_count * (0.2 + 2 / np.sqrt(names + 1))).astype(np.float32)
+
+    networks = []
+    for _ in range(_NETWORKS):
+        blank = blank_network(centre)
+        network = fit_network(
+            general, inputs, blank, scales=scales, penalty=_SAMPLE_PENALTY, rng=rng
+        )
+        network = replace(network, centre=centre + shift)
+        if can_teach:
+            noisy = own_inputs + noise * rng.standard_normal(own_inputs.shape, np.float32)
+            network = fit_network(own, noisy, network, scales=scales, penalty=_OWN_PENALTY, rng=rng)
+        networks.append(network)
+    return averaged(networks, own_inputs.mean(axis=0) if can_teach else centre + shift)
+
+
+def _level_above(general: Lessons, own: Lessons) -> Array:
+    """By how much each feature of the user's right choices exceeds the sample's."""
+    usual, seen = (
+        ls.choices.values.inputs[ls.choices.values.is_right & ~ls.is_altered[ls.choices.owners]]
+        for ls in (general, own)
+    )
+    return (seen - usual.mean(axis=0)).sum(axis=0) / (len(seen) + 1)
 
 
 def _logits(network: Network, lessons: Lessons) -> Array:

@@ -21,6 +21,7 @@ from .sample import sample_part
 
 _TUNERS = {"masked": masked.tune, "near_miss": near_miss.tune}
 _HIGHEST_RARITY = 5
+_COUNTED = 4000
 # Whitening adds this many mean variances to every direction, and more when examples are few.
 _SHRINKAGE = 3
 _ENOUGH_EXAMPLES = 800
@@ -59,7 +60,9 @@ def load(batch: Batch, settings: Settings, runtime: Runtime) -> TransformerEncod
     if not settings.encoder.context:
         return encoder
     batches = [b for b in (batch, sample_part().batch) if len(b)]
-    inputs = concat([encoder.windows(b, np.arange(len(b))).pieces for b in batches])
+    inputs = concat(
+        [encoder.windows(b, np.arange(0, len(b), len(b) // _COUNTED + 1)).pieces for b in batches]
+    )
     pieces = unique_pairs(inputs.owners, inputs.values)[1]
     frequency = np.bincount(pieces, minlength=pretrained.vocabulary_size)
     rarity = np.log(len(inputs) / (frequency + 1)).clip(0, _HIGHEST_RARITY).astype(np.float32)
