@@ -89,7 +89,7 @@ def explain(
         pair = np.flatnonzero((scores.mention == rows[place]) & (scores.row == row))[0]
         effects = {kind: round(float(column[pair]), 2) for kind, column in factors.items()}
         weightiest = sorted(filter(effects.get, effects), key=lambda kind: -abs(effects[kind]))
-        nearest = nearest_example(kb[row].examples.values, vectors[place], bits[place])
+        nearest = _nearest_example(kb[row].examples.values, vectors[place], bits[place])
         return CandidateExplanation(
             id, kb.titles(row)[0], score, {kind: effects[kind] for kind in weightiest}, nearest
         )
@@ -107,7 +107,7 @@ def printable(lines: Iterable[str]) -> str:
     return "\n".join(_CONTROLS.sub(" ", line) for line in lines)
 
 
-def nearest_example(examples: Examples, vector: Array, sketch: Array) -> StoredExample | None:
+def _nearest_example(examples: Examples, vector: Array, sketch: Array) -> StoredExample | None:
     """The example most like a mention, by its embedding and by the words around it."""
     if not len(examples):
         return None

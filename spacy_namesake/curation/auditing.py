@@ -13,9 +13,9 @@ from ..training.build import build
 from .held_out import held_out_links
 
 _LEAST_DOUBT = 0.9
-_LEAST_OVERLAP = 0.7
+_LEAST_OVERLAP = 0.75
 # Keeps two entities with a document or two each from looking alike by chance.
-_PRIOR_DOCUMENTS = 0.5
+_PRIOR_VOTES = 0.25
 
 _Checked = Sequence[tuple[Document, Mention, Link]]
 
@@ -98,7 +98,7 @@ def _twins(checked: _Checked, sizes: Counter[str | None]) -> list[Twins]:
 
     def lost(label: str, rival: str) -> float:
         taken = votes.get((label, rival), 0)
-        return taken / (taken + votes.get((label, label), 0) + _PRIOR_DOCUMENTS)
+        return taken / (taken + votes.get((label, label), 0) + _PRIOR_VOTES)
 
     pairs = {tuple(sorted(p, key=lambda id: (-sizes[id], id))) for p in votes if p[0] != p[1]}
     twins = (Twins(a, b, min(lost(a, b) + lost(b, a), 1)) for a, b in sorted(pairs))

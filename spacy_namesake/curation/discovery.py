@@ -125,7 +125,7 @@ def _labelled(strangers: Iterable[_Stranger], ids: Iterable[str]) -> Iterator[Do
 
 def _proposal(members: Sequence[_Stranger], kb: KnowledgeBase, taken: set[str]) -> Proposal:
     uses = Counter(member.name for member in members)
-    name = " ".join(max(uses, key=lambda name: (len(name.split()) > 1, uses[name])).split())
+    name = " ".join(max(uses, key=lambda name: uses[name] * len(name.split())).split())
     # The checksum keeps the ids from two corpora apart, even before either is added.
     slug = "-".join(re.findall(r"\w+", name.casefold()))[:_LONGEST_SLUG] or "entity"
     number = zlib.crc32(members[0].document.text.encode("utf8", "replace"))

@@ -1,10 +1,11 @@
 """Group chains of mentions into entities: join them by name, then split them by context.
 
 One name mostly means one stranger, and two contexts say little. So a group is split only where
-both halves hold together clearly better than they hold to each other.
+the parts hold together clearly better than they hold to each other.
 """
 
 from collections.abc import Iterator
+from statistics import median_low
 
 import numpy as np
 from sklearn.cluster import AgglomerativeClustering
@@ -14,15 +15,18 @@ from ..columns import Array, slices
 from ..text.names import Names
 from .likeness import Likeness
 
-# What two names add to the likeness of their contexts. Chains join if the mean is above 0.
-_SAME_NAME, _SHORTER_NAME, _OTHER_TITLE, _CONFLICT = 3, 1, 0, -1e7
-_COHESION_SHARE, _MARGIN, _SMALL_GROUP_MARGIN = 0.7, 0.5, 2.5
+# What two names add to the likeness of their contexts. Chains join if the mean is above 0,
+# so for a short form or another title the contexts decide.
+_SAME_NAME, _CONFLICT = 3, -1e7
+_COHESION_SHARE, _MARGIN, _SMALL_PART_MARGIN = 0.7, 0.5, 2.5
+_SMALLEST_PART = 2
+_TIGHT = 4
 _AT_ONCE = 1000
 
 
 def group(chains: Array, names: Names, name: Array, likeness: Likeness) -> Iterator[Array]:
     """The groups among some chains. `name` gives every chain's row of `names`."""
-    while len(chains) > 1:
+    while len(chains) >= 2 * _SMALLEST_PART or len(np.unique(name[chains])) > 1:
         # Of very many, a sample is grouped, and the others join those groups where they fit.
         is_sampled = np.arange(len(chains)) % -(-len(chains) // _AT_ONCE) == 0
         sample, others = chains[is_sampled], chains[~is_sampled]
@@ -46,11 +50,7 @@ def group(chains: Array, names: Names, name: Array, likeness: Likeness) -> Itera
 def _name_affinity(names: Names, left: Array, right: Array) -> Array:
     (left, row), (right, column) = (np.unique(side, return_inverse=True) for side in (left, right))
     pairs = compare(names, left.repeat(len(right)), names, np.tile(right, len(left)))
-    affinity = np.select(
-        [pairs.conflict, pairs.other_title, pairs.same_name],
-        [_CONFLICT, _OTHER_TITLE, _SAME_NAME],
-        _SHORTER_NAME,
-    )
+    affinity = _SAME_NAME * (pairs.same_name & ~pairs.other_title) + _CONFLICT * pairs.conflict
     return affinity.reshape(len(left), len(right))[np.ix_(row, column)]
 
 
@@ -63,20 +63,41 @@ def _joined(affinity: Array) -> list[Array]:
 
 
 def _split(members: Array, likeness: Array) -> list[Array]:
-    """Halve a group along its main axis, again and again while the halves differ."""
-    if len(members) < 4:
-        return [members]
-    own = likeness[np.ix_(members, members)]
-    np.fill_diagonal(own, 0)
-    filled = own + np.diag(own.sum(axis=1) / (len(own) - 1))
+    """Divide a group, again and again while its parts differ."""
+    if len(members) >= 2 * _SMALLEST_PART:
+        own = likeness[np.ix_(members, members)]
+        np.fill_diagonal(own, 0)
+        for divide in (_halves, _cliques):
+            if _are_distinct(parts := divide(own), own):
+                return [group for part in parts for group in _split(members[part], likeness)]
+    return [members]
+
+
+def _halves(likeness: Array) -> list[Array]:
+    """Cut across the main axis, which finds two entities even where single pairs say little."""
+    filled = likeness + np.diag(likeness.sum(axis=1) / (len(likeness) - 1))
     centred = filled - filled.mean(axis=0) - filled.mean(axis=1)[:, None] + filled.mean()
     is_left = np.linalg.eigh(centred)[1][:, -1] > 0
-    halves = np.flatnonzero(is_left), np.flatnonzero(~is_left)
-    smaller = min(map(len, halves))
-    if smaller < 2:
-        return [members]
-    cohesion = np.mean([own[np.ix_(h, h)].sum() / (len(h) * (len(h) - 1)) for h in halves])
-    margin = _MARGIN + _SMALL_GROUP_MARGIN / np.sqrt(smaller)
-    if own[np.ix_(*halves)].mean() + margin >= _COHESION_SHARE * cohesion:
-        return [members]
-    return [part for half in halves for part in _split(members[half], likeness)]
+    return [np.flatnonzero(is_left), np.flatnonzero(~is_left)]
+
+
+def _cliques(likeness: Array) -> list[Array]:
+    """Gather round the tight groups. Among many entities, no half holds together."""
+    cores = [core for core in _joined(likeness - _TIGHT) if len(core) > _SMALLEST_PART]
+    if not cores:
+        return []
+    homes = np.argmax([likeness[:, core].mean(axis=1) for core in cores], axis=0)
+    for home, core in enumerate(cores):
+        homes[core] = home
+    return [np.flatnonzero(homes == home) for home in range(len(cores))]
+
+
+def _are_distinct(parts: list[Array], likeness: Array) -> bool:
+    sizes = np.array([len(part) for part in parts])
+    if len(parts) < 2 or sizes.min() < _SMALLEST_PART:
+        return False
+    within = np.array([likeness[np.ix_(part, part)].sum() for part in parts])
+    cohesion = np.mean(within / (sizes * (sizes - 1)))
+    across = (likeness.sum() - within.sum()) / (likeness.size - (sizes**2).sum())
+    margin = _MARGIN + _SMALL_PART_MARGIN / np.sqrt(median_low(sizes.tolist()))
+    return across + margin < _COHESION_SHARE * cohesion

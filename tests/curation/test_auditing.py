@@ -39,12 +39,10 @@ def test_a_rare_alias_is_not_flagged(core_linker, train_documents, marked):
 
 
 def test_an_entity_with_two_ids_is_flagged(core_linker, train_documents):
-    own = [d for d in train_documents if any(m.entity == "mercury-planet" for m in d.mentions)]
-    train = [
-        relabelled(d, "mercury-planet", "twin") if d in own[::3] else d for d in train_documents
-    ]
+    own = [d for d in train_documents if any(m.entity == "nirvana-band" for m in d.mentions)]
+    train = [relabelled(d, "nirvana-band", "twin") if d in own[::3] else d for d in train_documents]
     twins = audit(core_linker("fast"), train).twins
-    assert ("mercury-planet", "twin") in [(pair.keep, pair.other) for pair in twins]
+    assert ("nirvana-band", "twin") in [(pair.keep, pair.other) for pair in twins]
     assert twins == sorted(twins, key=lambda pair: -pair.overlap)
     assert len(twins) <= 8
 

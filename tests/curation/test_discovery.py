@@ -1,3 +1,7 @@
+import random
+from statistics import mode
+from string import ascii_lowercase
+
 import pytest
 
 from spacy_namesake import Entity, discover
@@ -79,6 +83,14 @@ def test_more_chains_than_are_grouped_at_once(core_linker, corpus, monkeypatch):
         list(range(8, 14)),
         [15],
     ]
+
+
+def test_many_strangers_of_one_name(core_linker, corpus):
+    rng = random.Random(0)
+    topics = [["".join(rng.choices(ascii_lowercase, k=6)) for _ in range(12)] for _ in range(15)]
+    texts = ["{Zadok} " + " ".join(rng.sample(topic, 8)) for topic in topics for _ in range(6)]
+    groups = members(discover(core_linker("fast"), corpus(texts)))
+    assert sorted(mode(n // 6 for n in group) for group in groups) == list(range(15))
 
 
 def test_odd_input(core_linker, marked):
