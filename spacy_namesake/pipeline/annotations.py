@@ -115,7 +115,7 @@ def _answers_for(span: Span) -> list[_Answer]:
     """Those with the span's id, the best fit first. A span does not know which group it is from."""
     answers = _answers(span.doc.user_data, span.start_char, span.end_char)
     matching = (answer for answer in answers if answer["kb_id"] == span.kb_id_)
-    return sorted(matching, key=lambda answer: answer["kb_label"] != span.label_)
+    return sorted(matching, key=lambda a: (a["kb_label"] != span.label_, a["kb_linker"] is None))
 
 
 class _Detail:

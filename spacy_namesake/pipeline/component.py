@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
@@ -19,6 +19,10 @@ from . import annotations
 from .batching import BatchPipe
 from .slot import LinkerSlot
 from .sources import Labelled, Listed, as_documents, as_entities
+
+if TYPE_CHECKING:
+    from ..curation.auditing import Audit
+    from ..curation.discovery import Proposal
 
 Prediction = list[tuple[Span, Link | None]]
 """Each span of a Doc, with None where it is to be left as it is."""
@@ -157,6 +161,18 @@ class NamesakeLinker(BatchPipe):
         return self.core.explain(
             document, document.mentions.index(mention), threshold=self.threshold
         )
+
+    def audit(self, docs: Labelled) -> "Audit":
+        """Check the labelled data that the KB was made from for likely mistakes."""
+        from ..curation.auditing import audit
+
+        return audit(self.core, self._labelled(docs))
+
+    def discover(self, docs: Labelled) -> list["Proposal"]:
+        """Group the mentions that get NIL into new entities. Their labels are not read."""
+        from ..curation.discovery import discover
+
+        return discover(self.core, self._labelled(docs), threshold=self.threshold)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         """Link the reference's own spans, so that the figures do not depend on an NER model."""

@@ -135,6 +135,14 @@ def test_linkers_that_agree_each_still_own_their_spans(nlp, add, doc):
     assert (doc.ents[0].kb_id_, doc.spans["x"][0].kb_id_) == ("NIL", "NIL")
 
 
+def test_a_link_copied_from_a_group_keeps_its_score(add, doc):
+    doc.spans["x"] = list(doc.ents)
+    doc.ents = list(add("a", spans_key="x")(doc).spans["x"])
+    wanted = details(doc.spans["x"][0])
+    add("b")(doc)
+    assert details(doc.ents[0]) == details(doc.spans["x"][0]) == wanted
+
+
 def test_equal_spans_in_one_group_keep_their_own_reasons(add, doc):
     doc.spans["x"] = [
         Span(doc, 2, 4, "PERSON"),

@@ -12,7 +12,8 @@ from spacy.tokens import DocBin, Span
 from spacy.training import Example
 from typer.testing import CliRunner
 
-from spacy_namesake import Entity, NamesakeError, Settings
+from spacy_namesake import Entity, NamesakeError, Settings, audit
+from spacy_namesake.pipeline.sources import as_documents
 from spacy_namesake.settings import PRESETS
 
 LINKER = "namesake_linker"
@@ -188,6 +189,17 @@ def test_initialize_fits_on_the_examples_unless_there_is_a_kb(pipeline):
         nlp.initialize(lambda nlp=nlp: [Example(nlp.make_doc(TEXT), tagged(nlp, "mc"))])
     assert "mc" in empty.get_pipe(LINKER).core.kb
     assert "mc" not in fitted.get_pipe(LINKER).core.kb
+
+
+def test_audit_and_discover_take_docs(pipeline, as_doc, marked, train_documents):
+    nlp = pipeline()
+    linker = nlp.get_pipe(LINKER)
+    labelled = [as_doc(nlp, document, labelled=True) for document in train_documents[:60]]
+    assert linker.audit(labelled) == audit(linker.core, as_documents(labelled, None))
+
+    texts = [f"The poet {{Zelda Quill}} read her odes and sonnets in {year}." for year in range(4)]
+    (proposal,) = linker.discover(as_doc(nlp, marked(text)) for text in texts)
+    assert linker.add(proposal.documents).examples == 4
 
 
 def test_unlabelled_gold_gives_no_scores(pipeline):

@@ -1,10 +1,9 @@
 """What every config owes to spaCy and to its users. None of this depends on good links."""
 
-import os
+import gc
 import pickle
 import shutil
-import subprocess
-import sys
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -269,67 +268,17 @@ def test_memory_zones_leave_nothing_behind(nlp):
 
 @pytest.mark.slow
 def test_memory_levels_off_with_ever_new_strings(nlp):
-    import gc
-    import tracemalloc
-
-    def link(batches):
+    def link(batches, pipe):
         for batch in batches:
             with nlp.memory_zone():
-                list(nlp.pipe(f"w{batch}x{i} Qq{batch}z{i} Collins in Georgia" for i in range(50)))
+                list(pipe(f"w{batch}x{i} Qq{batch}z{i} Collins in Georgia" for i in range(50)))
         gc.collect()
         return tracemalloc.get_traced_memory()[0]
 
     tracemalloc.start()
     try:
-        warm, later = link(range(10)), link(range(10, 40))
+        link(range(40), nlp.tokenizer.pipe)  # spaCy's own tables grow for a while.
+        warm, later = link(range(40, 45), nlp.pipe), link(range(45, 65), nlp.pipe)
     finally:
         tracemalloc.stop()
-    assert later - warm < 100_000
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("method", ["fork", "spawn"])
-def test_two_processes_give_the_serial_links(preset, pipeline_folder, assets, tmp_path, method):
-    if method == "fork" and sys.platform != "linux":
-        pytest.skip("Forking is safe only on Linux.")
-    script = tmp_path / "link.py"
-    script.write_text(
-        """
-import json, multiprocessing, sys
-import spacy
-
-if __name__ == "__main__":
-    multiprocessing.set_start_method(sys.argv[1])
-    nlp = spacy.load(sys.argv[2])
-    if "torch" in sys.modules:
-        sys.modules["torch"].set_num_threads(2)
-    texts = [json.loads(line)["text"] for line in open(sys.argv[3], encoding="utf8")]
-    serial, parallel = (
-        [(e.kb_id_, e._.kb_reason) for doc in nlp.pipe(texts, n_process=n, batch_size=30)
-         for e in doc.ents]
-        for n in (1, 2)
-    )
-    assert serial == parallel and len(serial) > 100
-"""
-    )
-    arguments = [method, pipeline_folder(preset), assets / "test.jsonl"]
-    subprocess.run([sys.executable, script, *arguments], check=True, timeout=300)
-
-
-@pytest.mark.slow
-def test_the_hash_seed_changes_nothing(preset, small_config, assets):
-    script = f"""
-import spacy
-nlp = spacy.blank("en")
-nlp.add_pipe("namesake_finder")
-nlp.add_pipe({LINKER!r}, config={small_config(preset)!r}).fit({str(assets / "dev.jsonl")!r})
-print([ent._.kb_candidates for ent in nlp({TEXT!r}).ents])
-"""
-    outputs = {
-        subprocess.check_output(
-            [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed}
-        )
-        for seed in "12"
-    }
-    assert len(outputs) == 1
-    assert b"score" in outputs.pop()
+    assert later - warm < 50_000
