@@ -75,3 +75,8 @@ class Link:
     reason: Reason
     candidates: tuple[tuple[str, float], ...] = ()
     """Ids and their scores, best first."""
+
+    @property
+    def contender(self) -> tuple[str, float] | None:
+        """The candidate that a low enough threshold would link to, and its score."""
+        return self.candidates[0] if self.candidates and self.reason != Reason.STRANGER else None

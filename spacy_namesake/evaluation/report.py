@@ -60,7 +60,7 @@ def write_report(path: str | Path, evaluation: Evaluation) -> None:
 
 def error_curves(judged: Sequence[Judged], threshold: float) -> tuple[Array, dict[str, Array]]:
     """Thresholds, and each kind's rate at each. A kind that cannot occur in this data has none."""
-    best = [item.link.candidates[0] if item.link.candidates else (NIL, -np.inf) for item in judged]
+    best = [item.link.contender or (NIL, -np.inf) for item in judged]
     scores = np.array([score for _, score in best])
     is_stranger = np.array([item.gold == NIL for item in judged])
     is_wrong = np.array([id != item.gold for (id, _), item in zip(best, judged, strict=True)])

@@ -8,6 +8,8 @@ from ..records import NIL, Link, Reason
 from .base import Scores
 
 MAX_CANDIDATES = 10
+STRANGER_COST = 1.5
+"""Linking a stranger is worse than missing a link, so a candidate needs these odds over NIL."""
 
 
 def decide(scores: Scores, mentions: int, kb: KnowledgeBase, threshold: float) -> list[Link]:
@@ -29,13 +31,14 @@ def decide(scores: Scores, mentions: int, kb: KnowledgeBase, threshold: float) -
             links.append(Link(NIL, nil or 0.0, Reason.NO_CANDIDATE))
             continue
         best, score = candidates[0]
-        if score >= threshold:
-            links.append(Link(best, score, grounds[entities[start]], candidates))
-        elif nil is None:
-            links.append(Link(NIL, score, Reason.BELOW_THRESHOLD, candidates))
+        if nil is not None and score < STRANGER_COST * nil:
+            links.append(Link(NIL, nil, Reason.STRANGER, candidates))
+        elif score < threshold:
+            links.append(
+                Link(NIL, score if nil is None else nil, Reason.BELOW_THRESHOLD, candidates)
+            )
         else:
-            reason = Reason.STRANGER if nil > score else Reason.BELOW_THRESHOLD
-            links.append(Link(NIL, nil, reason, candidates))
+            links.append(Link(best, score, grounds[entities[start]], candidates))
     return links
 
 

@@ -17,7 +17,7 @@ _Z = 1.28
 
 @dataclass(frozen=True)
 class Outcomes(Table):
-    """A row for each held-out mention that has a candidate."""
+    """A row for each held-out mention that a threshold can link."""
 
     score: Array
     """Of the best candidate."""
@@ -28,10 +28,10 @@ class Outcomes(Table):
     @classmethod
     def on(cls, linker: Linker, documents: Sequence[Document]) -> Self:
         judged = [
-            (*link.candidates[0], mention.entity or NIL)
+            (*link.contender, mention.entity or NIL)
             for document, links in zip(documents, linker.link(documents), strict=True)
             for mention, link in zip(document.mentions, links, strict=True)
-            if mention.entity and link.candidates
+            if mention.entity and link.contender
         ]
         return cls(
             score=np.array([score for _, score, _ in judged]),

@@ -11,6 +11,7 @@ from ..linker import Linker, batched
 from ..observation import Observation, Observer
 from ..records import Document
 from ..scoring.evidence import POPULARITY, RIVALS, is_likeness
+from ..scoring.links import STRANGER_COST
 from ..scoring.network import Network, softmax_with_nil
 from ..scoring.ranker import Ranker, chain_confidence
 from ..text.batch import Batch
@@ -28,7 +29,7 @@ _FEWEST_TO_TEACH = 25
 _SAMPLE_PENALTY, _OWN_PENALTY = 0.7, 2.0
 _LIKENESS_SCALE = 0.15
 _FEWEST_FOR_EXITS = 400
-_NEVER_ENCODE, _LOWEST_EXIT, _ALWAYS_ENCODE = 0.0, 0.5, 2.0
+_NEVER_ENCODE, _LOWEST_EXIT, _ALWAYS_ENCODE = 0.0, 0.7, 2.0
 # Before any is seen, nine in ten names with no candidate are taken to be strangers.
 _UNKNOWN_PRIOR, _UNKNOWN_PRIOR_WEIGHT = 0.9, 10
 
@@ -158,11 +159,13 @@ def _logits(network: Network, lessons: Lessons) -> Array:
 
 
 def _outcomes(network: Network, lessons: Lessons) -> Outcomes:
+    """A row a lesson. One that is taken for a stranger has the score 0."""
     mention, is_right = lessons.choices.owners, lessons.choices.values.is_right
-    scores, _ = softmax_with_nil(_logits(network, lessons), mention, len(lessons))
+    scores, nil = softmax_with_nil(_logits(network, lessons), mention, len(lessons))
     best = group_ranks(mention, -scores) == 0
     is_stranger = ~group_max(mention, is_right, len(lessons))
-    return Outcomes(scores[best], is_right[best], is_stranger, lessons.weight)
+    contending = scores[best] * (scores[best] >= STRANGER_COST * nil)
+    return Outcomes(contending, is_right[best], is_stranger, lessons.weight)
 
 
 def _exit_confidence(lexical: Network, full: Network, lessons: Lessons, cost: float) -> float:
@@ -174,7 +177,7 @@ def _exit_confidence(lexical: Network, full: Network, lessons: Lessons, cost: fl
     confidence = confidence[choices.offsets[:-1]]
     early, late = (_outcomes(network, lessons) for network in (lexical, full))
     right_early, right_late = (
-        np.where(o.score >= 0.5, o.is_right, o.is_stranger) for o in (early, late)
+        np.where(o.score > 0, o.is_right, o.is_stranger) for o in (early, late)
     )
     order = np.argsort(-confidence)
     spoilt = np.cumsum(((right_late.astype(float) - right_early) * lessons.weight)[order])
