@@ -37,11 +37,8 @@ commands:
       - python -m spacy_namesake convert ${vars.corpus}/train.${vars.extension} output/corpus/train.jsonl
       - python -m spacy_namesake convert ${vars.corpus}/dev.${vars.extension} output/corpus/dev.jsonl
       - python -m spacy_namesake convert ${vars.corpus}/test.${vars.extension} output/corpus/test.jsonl
-    deps:
-      - ${vars.corpus}/train.${vars.extension}
-      - ${vars.corpus}/dev.${vars.extension}
-      - ${vars.corpus}/test.${vars.extension}
     outputs: [output/corpus]
+    no_skip: true
 
   - name: tune
     help: Tune the config's encoder on the training mentions
@@ -138,4 +135,4 @@ commands:
       - >-
         python -m benchmarks.papers.namesakes_dataset output/namesakes/entities.jsonl
         ${vars.news} ${vars.backlinks} --encoder output/tuned-bert --output output/namesakes/results
-    deps: [output/namesakes/entities.jsonl, output/tuned-bert, "${vars.news}", "${vars.backlinks}"]
+    deps: [output/namesakes/entities.jsonl, output/tuned-bert]

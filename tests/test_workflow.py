@@ -33,9 +33,11 @@ def run(project, process):
     return run
 
 
-def test_every_step_names_real_modules_and_options(project):
+def test_every_step_names_real_files_modules_and_options(project):
     ours = typer.main.get_command(app).commands
     for command in load_project_config(project)["commands"]:
+        for dependency in command.get("deps", ()):
+            assert dependency.startswith("output/") or (project / dependency).exists()
         for line in command["script"]:
             python, flag, module, *arguments = split_command(line)
             assert (python, flag) == ("python", "-m")
