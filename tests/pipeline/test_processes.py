@@ -23,11 +23,6 @@ def ours(modules):
     return {m.partition(".")[2] for m in modules if m.startswith("spacy_namesake.")}
 
 
-def test_the_entry_point_imports_nothing_more():
-    modules = run("import spacy, sys; spacy.blank('en'); print(*sys.modules)")
-    assert ours(modules) == {"pipeline", "pipeline.factories"}
-
-
 def test_the_core_links_without_spacy_or_torch(pipeline_folder):
     script = """
 import pathlib, sys
@@ -40,9 +35,12 @@ print(*sys.modules)
     assert not {"spacy", "torch", "sklearn", "transformers"} & set(modules)
 
 
-def test_linking_imports_no_training_or_reporting_code(pipeline_folder):
+def test_the_entry_point_is_light_and_linking_imports_no_training_code(pipeline_folder):
     script = f"""
 import spacy, sys
+spacy.blank("en")
+loaded = {{name for name in sys.modules if name.startswith("spacy_namesake.")}}
+assert loaded == {{"spacy_namesake.pipeline", "spacy_namesake.pipeline.factories"}}, loaded
 for folder in sys.argv[1:]:
     assert spacy.load(folder)({TEXT!r}).ents[0]._.kb_candidates
 print(*sys.modules)
@@ -52,6 +50,7 @@ print(*sys.modules)
     assert "sklearn.cluster" not in modules
 
 
+@pytest.mark.slow
 def test_a_docbin_and_a_pickled_pipeline_work_in_a_fresh_process(pipeline_folder, tmp_path):
     nlp = spacy.load(pipeline_folder("fast"))
     (ent,) = nlp(TEXT).ents
