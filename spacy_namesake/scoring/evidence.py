@@ -18,6 +18,7 @@ Features = dict[tuple[str, str], Array]
 
 POPULARITY, RIVALS = "popularity", "other bearers"
 NAME, EXAMPLES, DOCUMENT = "name", "examples", "rest of the document"
+DESCRIPTION_ONLY = EXAMPLES, "description only"
 
 _KINDS = {
     "touching": "nearby words",
@@ -52,7 +53,7 @@ def name_evidence(candidates: Candidates, kb: KnowledgeBase) -> Features:
         (DOCUMENT, "short for its name"): candidates.leader > 0,
         (DOCUMENT, "short for another name"): candidates.leader < 0,
         (DOCUMENT, "repeats"): np.log(np.bincount(chain_mentions)[candidates.chain]),
-        (EXAMPLES, "description only"): has_examples & (mentions == 0),
+        DESCRIPTION_ONLY: has_examples & (mentions == 0),
         (EXAMPLES, "name only"): ~has_examples,
         (EXAMPLES, "scarcity"): 1 / np.maximum(documents, 1),
         (POPULARITY, "documents"): np.log(np.maximum(documents, 1)),

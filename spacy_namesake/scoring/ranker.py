@@ -14,6 +14,7 @@ from ..settings import Settings
 from ..text.batch import Batch
 from .base import Scores
 from .evidence import (
+    DESCRIPTION_ONLY,
     Features,
     as_inputs,
     context_evidence,
@@ -94,6 +95,9 @@ class Ranker:
         judgements = [Judgement(self.lexical, np.arange(len(candidates)), features, logits)]
 
         sureness = chain_confidence(logits, candidates.mention, candidates.chain)
+        # The exit was earned on entities that have mentions, and a description has few words.
+        described = candidates.chain[features[DESCRIPTION_ONLY]]
+        sureness[np.isin(candidates.chain, described)] = 0
         pairs = np.flatnonzero(sureness < self.exit_confidence)
         if len(pairs):
             unsettled = candidates[pairs]

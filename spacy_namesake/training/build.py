@@ -1,5 +1,6 @@
 """The one path from labelled data to a linker, for every config."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,6 +22,8 @@ from ..text.batch import Batch
 from ..text.terms import Lexicon
 from .outcomes import Outcomes
 from .sample import sample_part
+
+logger = logging.getLogger(__name__)
 
 
 def build(
@@ -77,7 +80,12 @@ def calibrate(
     """Fit the scores to `dev`, and raise the threshold until `precision` of the links are right."""
     if dev:
         _check_dev(dev)
-        linker = SCORERS[linker.settings.scorer.kind].trainer.calibrate(linker, dev)
+        labels = [mention.entity for d in dev for mention in d.mentions if mention.entity]
+        if (linker.kb.find(labels) < 0).any():
+            linker = SCORERS[linker.settings.scorer.kind].trainer.calibrate(linker, dev)
+        else:
+            # That says that its strangers were left unlabelled, not that there are none.
+            logger.warning("The dev set has no stranger, so the scores are not fitted to it.")
     if precision is None:
         return linker
     _check_precision(precision)

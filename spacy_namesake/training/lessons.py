@@ -26,7 +26,7 @@ from ..scoring.ranker import scopes
 from .respelling import respell
 
 # An entity's mentions weigh at most this much together, so that a few famous ones teach no more.
-ENTITY_WEIGHT = 20
+_ENTITY_WEIGHT = 60
 _MOST_PAIRS = 100_000
 _IMPOSTOR_WEIGHT = 0.5
 
@@ -71,7 +71,7 @@ class Teacher:
             self._keys[seen.rows], return_inverse=True, return_counts=True
         )
         self._weights = np.zeros(len(seen.batch))
-        self._weights[seen.rows] = np.minimum(1, ENTITY_WEIGHT / counts[entity])
+        self._weights[seen.rows] = np.minimum(1, _ENTITY_WEIGHT / counts[entity])
         self._weights[[not mention.is_example for mention in seen.batch.mentions]] = 1
         self._chains = 0
         self.features: list[tuple[str, str]] = []

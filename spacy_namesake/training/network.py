@@ -10,7 +10,7 @@ from ..scoring.network import Network, softmax_with_nil
 from .lessons import Lessons
 
 _HIDDEN = 8
-_ITERATIONS = 60
+_ITERATIONS = 80
 
 
 def blank_network(centre: Array) -> Network:

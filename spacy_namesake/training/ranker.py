@@ -26,7 +26,7 @@ _SAMPLE_PLAN = Plan(
 )
 _NETWORKS = 3
 _FEWEST_TO_TEACH = 25
-_SAMPLE_PENALTY, _OWN_PENALTY = 0.7, 2.0
+_SAMPLE_PENALTY, _OWN_PENALTY = 0.7, 1.5
 _LIKENESS_SCALE = 0.15
 _FEWEST_FOR_EXITS = 400
 _NEVER_ENCODE, _LOWEST_EXIT, _ALWAYS_ENCODE = 0.0, 0.7, 2.0
@@ -46,9 +46,9 @@ def fit(
     real = own[np.flatnonzero(~own.is_altered)]
 
     features, lexical_width = sample_teacher.features, sample_teacher.lexical_features
-    has_vectors, names = len(features) > lexical_width, len(set(seen.batch.names))
-    lexical = _train(general, own, names, features[:lexical_width], rng)
-    full = _train(general, own, names, features, rng) if has_vectors else lexical
+    has_vectors = len(features) > lexical_width
+    lexical = _train(general, own, seen.batch, features[:lexical_width], rng)
+    full = _train(general, own, seen.batch, features, rng) if has_vectors else lexical
 
     exit_confidence = _ALWAYS_ENCODE if has_vectors else _NEVER_ENCODE
     exit_cost = observer.settings.scorer.exit_cost
@@ -56,7 +56,11 @@ def fit(
         exit_confidence = _exit_confidence(lexical, full, real, exit_cost)
     unknown_is_nil = _blend(_UNKNOWN_PRIOR, teacher.unknown_strangers, teacher.unknown_names)
     ranker = Ranker(lexical, full, np.array(exit_confidence), unknown_is_nil)
-    return ranker, _outcomes(full, real) if real else None
+    if not real:
+        return ranker, None
+    # How common strangers are is only a guess here, and a promise of precision should survive it.
+    outcomes = _outcomes(full, real)
+    return ranker, outcomes.replace(weight=outcomes.weight * (1 + 2 * outcomes.is_stranger))
 
 
 def calibrate(linker: Linker, dev: Sequence[Document]) -> Linker:
@@ -86,8 +90,7 @@ def calibrate(linker: Linker, dev: Sequence[Document]) -> Linker:
         full=recalibrated(ranker.full, full_logits, mention, is_right, weight),
         unknown_is_nil=_blend(float(ranker.unknown_is_nil), strangers, int(unknown.sum())),
     )
-    # Labels that hold no stranger say that strangers were left unlabelled, not that none exist.
-    return replace(linker, scorer=calibrated) if ((gold < 0) & (weight > 0)).any() else linker
+    return replace(linker, scorer=calibrated)
 
 
 def _sample_lessons(observer: Observer, rng: np.random.Generator) -> tuple[Teacher, Lessons]:
@@ -114,22 +117,24 @@ def _sample_lessons(observer: Observer, rng: np.random.Generator) -> tuple[Teach
 def _train(
     general: Lessons,
     own: Lessons,
-    names: int,
+    batch: Batch,
     features: Sequence[tuple[str, str]],
     rng: np.random.Generator,
 ) -> Network:
-    """Fit on the sample's lessons, then on the user's, which hold `names` distinct names."""
+    """Fit on the sample's lessons, then on the user's, which were made from `batch`."""
     likeness = np.array([is_likeness(feature) for feature in features])
     scales = np.where(likeness, _LIKENESS_SCALE, 1).astype(np.float32)
     inputs, own_inputs = (ls.choices.values.inputs[:, : len(features)] for ls in (general, own))
     centre = inputs.mean(axis=0)
     # Long or specialised texts are all more alike than the sample's, so measure from their level.
     shift = likeness * _level_above(general, own)[: len(features)]
-    can_teach = own.weight[~own.is_altered].sum() >= _FEWEST_TO_TEACH
+    # The lessons of a single entity have no stranger, and would teach it to link everything.
+    labels = {mention.entity for mention in batch.mentions if mention.entity}
+    can_teach = len(labels) > 1 and own.weight[~own.is_altered].sum() >= _FEWEST_TO_TEACH
     # Counts leak, as a held-out mention leaves its entity one short, and they vary only from name
     # to name. Noise hides the leak, and trusts them less when names are few.
     is_count = np.array([kind in (POPULARITY, RIVALS) for kind, _ in features])
-    noise = (is_count * (0.2 + 2 / np.sqrt(names + 1))).astype(np.float32)
+    noise = (is_count * (0.2 + 2 / np.sqrt(len(set(batch.names)) + 1))).astype(np.float32)
 
     networks = []
     for _ in range(_NETWORKS):

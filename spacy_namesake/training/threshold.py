@@ -18,7 +18,7 @@ def fit(
 
 
 def calibrate(linker: Linker, dev: Sequence[Document]) -> Linker:
-    """Set the threshold that errs least on `dev`. With no stranger there, 0 would win: keep it."""
+    """Set the threshold that errs least on `dev`. If no stranger has a candidate, 0 would win."""
     outcomes = Outcomes.on(linker, dev)
     if not outcomes.is_stranger.any():
         return linker
