@@ -36,7 +36,9 @@ def sizes(options: argparse.Namespace, scratch: Path) -> Iterator[Figures]:
     """KBs with three examples an entity."""
     for count in options.entities:
         people, folder = People.draw(count), scratch / str(count)
-        yield _fresh(_build_people, people, 3, folder) | _fresh(_use, folder, _queries(people))
+        yield _fresh(_build_people, options.config, people, 3, folder) | _fresh(
+            _use, folder, _queries(people)
+        )
 
 
 def bearers(options: argparse.Namespace, scratch: Path) -> Iterator[Figures]:
@@ -44,13 +46,15 @@ def bearers(options: argparse.Namespace, scratch: Path) -> Iterator[Figures]:
     others = People.draw(_BACKGROUND)
     people = People([*["John"] * 5_000, *others.given], [*["Smith"] * 5_000, *others.surname])
     queries = people.mentioning(np.arange(100), seed=1)
-    yield _fresh(_build_people, people, 3, scratch) | _fresh(_use, scratch, queries)
+    yield _fresh(_build_people, options.config, people, 3, scratch) | _fresh(_use, scratch, queries)
 
 
 def examples(options: argparse.Namespace, scratch: Path) -> Iterator[Figures]:
     """One entity with 100,000 examples, among 1,000 others."""
     people, each = People.draw(_BACKGROUND + 1), np.r_[100_000, np.full(_BACKGROUND, 3)]
-    yield _fresh(_build_people, people, each, scratch) | _fresh(_use, scratch, _queries(people))
+    yield _fresh(_build_people, options.config, people, each, scratch) | _fresh(
+        _use, scratch, _queries(people)
+    )
 
 
 def long_tail(options: argparse.Namespace, scratch: Path) -> Iterator[Figures]:
@@ -59,13 +63,13 @@ def long_tail(options: argparse.Namespace, scratch: Path) -> Iterator[Figures]:
         documents = read_labelled(options.links).documents
         queries, dev = documents[::50], documents[1::50]
         train = [document for number, document in enumerate(documents) if number % 50 > 1]
-        yield _fresh(_build, train, dev, scratch) | _fresh(_use, scratch, queries)
+        yield _fresh(_build, options.config, train, dev, scratch) | _fresh(_use, scratch, queries)
 
 
 def stream(options: argparse.Namespace, scratch: Path) -> Iterator[Figures]:
     """`namesake link` from file to file, with 1,000 entities."""
     people, source = People.draw(_BACKGROUND), scratch / "documents.jsonl"
-    _fresh(_build_people, people, 3, scratch / "pipeline")
+    _fresh(_build_people, options.config, people, 3, scratch / "pipeline")
     for count in (options.documents // 10, options.documents):
         write_labelled(source, people.queries(count))
         yield _fresh(_link_file, scratch / "pipeline", source)
@@ -74,7 +78,7 @@ def stream(options: argparse.Namespace, scratch: Path) -> Iterator[Figures]:
 def long_document(options: argparse.Namespace, scratch: Path) -> Iterator[Figures]:
     """One document with a mention every 100 characters, and 1,000 entities."""
     people, source = People.draw(_BACKGROUND), scratch / "document.jsonl"
-    _fresh(_build_people, people, 3, scratch / "pipeline")
+    _fresh(_build_people, options.config, people, 3, scratch / "pipeline")
     for count in (1_000, 10_000):
         write_labelled(source, [_joined(people.queries(count), 100)])
         yield {"characters": f"{100 * count:,}"} | _fresh(_link_file, scratch / "pipeline", source)
@@ -100,14 +104,16 @@ def _joined(documents: Sequence[Document], length: int) -> Document:
     return Document("long", "\n".join(lines) + "\n", tuple(mentions))
 
 
-def _build_people(people: People, each: Any, folder: Path) -> Figures:
+def _build_people(config: str, people: People, each: Any, folder: Path) -> Figures:
     documents = people.mentioning(np.arange(len(people)).repeat(each), seed=0)
-    return _build(documents, people.queries(_DEV, seed=2), folder)
+    return _build(config, documents, people.queries(_DEV, seed=2), folder)
 
 
-def _build(documents: list[Document], dev: Sequence[Document], folder: Path) -> Figures:
-    nlp = folders.new_pipeline("default")
-    built, build_time = _timed(lambda: build_linker(documents, dev=dev))
+def _build(
+    config: str, documents: list[Document], dev: Sequence[Document], folder: Path
+) -> Figures:
+    nlp = folders.new_pipeline(config)
+    built, build_time = _timed(lambda: build_linker(documents, config, dev=dev))
     documents.clear()  # As `namesake build` lets go of them.
     adjusted, adjust_time = _timed(lambda: adjust(built))
     folders.linker_in(nlp).core = adjusted
@@ -186,6 +192,7 @@ def _private_memory() -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}; or all")
+    parser.add_argument("--config", default="default")
     parser.add_argument("--entities", nargs="+", type=int, default=[1_000, 10_000, 100_000])
     parser.add_argument("--documents", type=int, default=100_000, help="for stream")
     parser.add_argument("--links", type=Path, help="labelled mentions, for long_tail")
