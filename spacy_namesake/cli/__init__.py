@@ -1,5 +1,6 @@
 """The `namesake` command. Each one imports what it needs when it runs, so `--help` is quick."""
 
+import io
 import logging
 import os
 import sys
@@ -38,6 +39,8 @@ app.add_typer(kb, name="kb")
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. What a user can put right is a message and the status 1, not a traceback."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Not every console can show every name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     logger, handler = logging.getLogger("spacy_namesake"), logging.StreamHandler()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)

@@ -18,7 +18,9 @@ from .likeness import Likeness
 # What two names add to the likeness of their contexts. Chains join if the mean is above 0,
 # so for a short form or another title the contexts decide.
 _SAME_NAME, _CONFLICT = 3, -1e7
-_COHESION_SHARE, _MARGIN, _SMALL_PART_MARGIN = 0.7, 0.5, 2.5
+_COHESION_SHARE, _CHANCE_MARGIN = 0.7, 1.6
+# By words alone, one entity's stock phrases can look like several entities.
+_MARGIN_WITH_VECTORS, _MARGIN_BY_WORDS = 0.5, 1.0
 _SMALLEST_PART = 2
 _TIGHT = 4
 _AT_ONCE = 1000
@@ -26,13 +28,14 @@ _AT_ONCE = 1000
 
 def group(chains: Array, names: Names, name: Array, likeness: Likeness) -> Iterator[Array]:
     """The groups among some chains. `name` gives every chain's row of `names`."""
+    margin = _MARGIN_WITH_VECTORS if likeness.has_vectors else _MARGIN_BY_WORDS
     while len(chains) >= 2 * _SMALLEST_PART or len(np.unique(name[chains])) > 1:
         # Of very many, a sample is grouped, and the others join those groups where they fit.
         is_sampled = np.arange(len(chains)) % -(-len(chains) // _AT_ONCE) == 0
         sample, others = chains[is_sampled], chains[~is_sampled]
         contexts = likeness.between(sample, sample)
         affinity = contexts + _name_affinity(names, name[sample], name[sample])
-        groups = [part for joined in _joined(affinity) for part in _split(joined, contexts)]
+        groups = [part for joined in _joined(affinity) for part in _split(joined, contexts, margin)]
 
         homes = np.full(len(others), -1)
         for some in slices(len(others), _AT_ONCE):
@@ -62,14 +65,14 @@ def _joined(affinity: Array) -> list[Array]:
     return [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
 
 
-def _split(members: Array, likeness: Array) -> list[Array]:
+def _split(members: Array, likeness: Array, margin: float) -> list[Array]:
     """Divide a group, again and again while its parts differ."""
     if len(members) >= 2 * _SMALLEST_PART:
         own = likeness[np.ix_(members, members)]
         np.fill_diagonal(own, 0)
         for divide in (_halves, _cliques):
-            if _are_distinct(parts := divide(own), own):
-                return [group for part in parts for group in _split(members[part], likeness)]
+            if _are_distinct(parts := divide(own), own, margin):
+                return [g for part in parts for g in _split(members[part], likeness, margin)]
     return [members]
 
 
@@ -92,12 +95,13 @@ def _cliques(likeness: Array) -> list[Array]:
     return [np.flatnonzero(homes == home) for home in range(len(cores))]
 
 
-def _are_distinct(parts: list[Array], likeness: Array) -> bool:
+def _are_distinct(parts: list[Array], likeness: Array, margin: float) -> bool:
     sizes = np.array([len(part) for part in parts])
     if len(parts) < 2 or sizes.min() < _SMALLEST_PART:
         return False
     within = np.array([likeness[np.ix_(part, part)].sum() for part in parts])
     cohesion = np.mean(within / (sizes * (sizes - 1)))
     across = (likeness.sum() - within.sum()) / (likeness.size - (sizes**2).sum())
-    margin = _MARGIN + _SMALL_PART_MARGIN / np.sqrt(median_low(sizes.tolist()))
-    return across + margin < _COHESION_SHARE * cohesion
+    # The more there are to choose from, the tighter a small part is by chance.
+    chance = _CHANCE_MARGIN * np.sqrt(np.log(len(likeness)) / median_low(sizes.tolist()))
+    return across + margin + chance < _COHESION_SHARE * cohesion

@@ -26,11 +26,12 @@ class Likeness:
 
     def __init__(self, entities: Entities, surname: Array, document: Array) -> None:
         self._entities = entities
+        self.has_vectors = entities.context.width > 0
         self._scales = {}
         some = np.arange(0, len(entities), len(entities) // _SAMPLE + 1)
         unrelated = _differ(surname[some]) & _differ(document[some])
         for view, (weight, mean, deviation) in _VIEWS.items():
-            if view == "context" and not entities.context.width:
+            if view == "context" and not self.has_vectors:
                 continue
             seen = self._cosines(view, some, some)[unrelated]
             pairs = len(seen) + _PRIOR_PAIRS

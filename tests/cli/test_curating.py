@@ -1,8 +1,10 @@
+import io
 import json
 
 import pytest
 
 from spacy_namesake import read_labelled, write_labelled
+from spacy_namesake.cli import main
 from spacy_namesake.pipeline import folders
 
 PLANET = "The probe entered orbit around Mercury, the planet closest to the Sun."
@@ -123,3 +125,10 @@ def test_evaluate_writes_the_table_the_json_and_the_page(
     assert accuracy in page.read_text("utf8")
     assert "links at 0.7 and up" in page.read_text("utf8")
     assert "own file" in namesake(*arguments, "--output", page, "--report", page, status=1).err
+
+
+def test_a_console_that_lacks_a_script_gets_escapes(pipeline_folder, monkeypatch):
+    monkeypatch.setattr("sys.stdout", console := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    with pytest.raises(SystemExit, match="0"):
+        main(["explain", str(pipeline_folder("fast")), "李 saw Mercury."])
+    assert rb"\u674e saw [Mercury]" in console.buffer.getvalue()
