@@ -8,18 +8,23 @@ Answers are kept in the output folder. `--only` runs the named systems again and
 import argparse
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
-from spacy_namesake import Linker, Settings, build, calibrate, evaluate
+from spacy_namesake import NIL, Linker, Settings, build, calibrate, evaluate
 from spacy_namesake.evaluation.metrics import most_probable_senses
 from spacy_namesake.pipeline import folders
+from spacy_namesake.scoring import evidence, ranker
+from spacy_namesake.training import lessons
 
 from . import spacy_linker
-from .corpora import Corpus, answers_of, rates, table
+from .corpora import Corpus, rates, table
 
 OUTPUT = Path("output/benchmarks")
 SYSTEMS = ("most probable sense", "spaCy entity_linker", "paper", "arnn", "fast", "default")
@@ -27,10 +32,15 @@ SYSTEMS = ("most probable sense", "spaCy entity_linker", "paper", "arnn", "fast"
 _PAPER = {"tuning": {"steps": 0}}
 _ABLATIONS: dict[str, dict[str, Any]] = {
     "default, no tuning": {"tuning": {"steps": 0}},
-    "default, no early exit": {"scorer": {"exit_cost": 0}},
-    "default, no document evidence": {"scorer": {"use_document": False}},
-    "default, one embedding an entity": {"kb": {"embeddings": 1}},
+    "fast, no document evidence": {"scorer": {"use_document": False}},
+    "fast, no counts": {},
+    "fast, no nearby words": {},
 }
+_HIDDEN_EVIDENCE = {
+    "fast, no counts": (evidence.POPULARITY, evidence.RIVALS),
+    "fast, no nearby words": ("nearby words", "pooled nearby"),
+}
+_BY_PRODUCTS = ("default, no dev set", "default, no speed-ups", "fast, no dev set")
 _RESAMPLES = 1000
 
 Result = dict[str, Any]
@@ -59,10 +69,29 @@ def run(system: str, corpus: Corpus, split: str) -> Iterator[tuple[str, Result]]
     yield system, _result(linker, corpus, split) | {"build_seconds": seconds}
     if system in ("default", "fast"):
         yield f"{system}, no dev set", _result(bare, corpus, split)
-    if system in ("default", "fast", "default, no early exit"):
         nlp = folders.new_pipeline(config, lang=lang)
         folders.linker_in(nlp).core = linker
         folders.save(nlp, OUTPUT / corpus.name / system)
+    if system == "default":
+        exact = folders.load(OUTPUT / corpus.name / system, backend="fp32")[1].core
+        thorough = replace(exact, scorer=replace(exact.scorer, exit_confidence=np.array(np.inf)))
+        yield "default, no speed-ups", _result(thorough, corpus, split)
+
+
+@contextmanager
+def hiding(hidden: Collection[str]) -> Iterator[None]:
+    """Give the ranker zeros for these features, or kinds of them, in training and in linking."""
+
+    def as_inputs(features: evidence.Features) -> np.ndarray:
+        return evidence.as_inputs(features) * np.array(
+            [set(f).isdisjoint(hidden) for f in features]
+        )
+
+    with (
+        patch.object(lessons, "as_inputs", as_inputs),
+        patch.object(ranker, "as_inputs", as_inputs),
+    ):
+        yield
 
 
 def report(results: dict[str, list[Result]], corpora: list[Corpus], split: str) -> str:
@@ -104,11 +133,12 @@ def report(results: dict[str, list[Result]], corpora: list[Corpus], split: str) 
 
 def _result(linker: Linker, corpus: Corpus, split: str) -> Result:
     documents = corpus.read(split)
-    if linker.settings.scorer.kind != "ranker":
-        return {"answers": answers_of(linker, documents)}
-    metrics = evaluate(linker, documents).metrics()
+    evaluation = evaluate(linker, documents)
+    links, metrics = (judged.link for judged in evaluation.judged), evaluation.metrics()
     return {
-        "answers": answers_of(linker, documents),
+        "answers": [
+            [next(links).entity if m.entity else NIL for m in d.mentions] for d in documents
+        ],
         "calibration_error": metrics["calibration_error"],
         "recall": metrics["candidate_recall"],
     }
@@ -136,12 +166,14 @@ def main() -> None:
 
     for system in everything if arguments.only is None else arguments.only:
         for corpus in corpora:
-            for name, result in run(system, corpus, split):
+            with hiding(_HIDDEN_EVIDENCE.get(system, ())):
+                fresh = list(run(system, corpus, split))
+            for name, result in fresh:
                 file(corpus, name).parent.mkdir(parents=True, exist_ok=True)
                 file(corpus, name).write_text(json.dumps(result))
     results = {
         system: [json.loads(file(corpus, system).read_text()) for corpus in corpora]
-        for system in (*everything, "default, no dev set", "fast, no dev set")
+        for system in (*everything, *_BY_PRODUCTS)
         if all(file(corpus, system).exists() for corpus in corpora)
     }
     print(report(results, corpora, split))
