@@ -11,13 +11,14 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import psutil
 
-from spacy_namesake import Document, Linker, Mention, Runtime, adjust, read_labelled, storage
+from spacy_namesake import NIL, Document, Linker, Mention, Runtime, adjust, read_labelled, storage
 from spacy_namesake.formats import write_labelled
 from spacy_namesake.pipeline import folders, rows
 
@@ -106,7 +107,11 @@ def _joined(documents: Sequence[Document], length: int) -> Document:
 
 def _build_people(config: str, people: People, each: Any, folder: Path) -> Figures:
     documents = people.mentioning(np.arange(len(people)).repeat(each), seed=0)
-    return _build(config, documents, people.queries(_DEV, seed=2), folder)
+    dev = people.queries(_DEV, seed=2)
+    # Calibration needs strangers: these have a known name, in a text about somebody else.
+    others = People(people.given[::-1], people.surname[::-1]).queries(_DEV // 10, seed=3)
+    dev += [replace(d, mentions=(replace(d.mentions[0], entity=NIL),)) for d in others]
+    return _build(config, documents, dev, folder)
 
 
 def _build(
