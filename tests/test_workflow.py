@@ -26,7 +26,7 @@ def project(tmp_path):
 
 @pytest.fixture
 def run(project, process):
-    def run(name, **variables):
+    def run(name, /, **variables):
         overrides = [f"--vars.{key}={value}" for key, value in variables.items()]
         return process(sys.executable, "-m", "spacy", "project", "run", name, project, *overrides)
 
