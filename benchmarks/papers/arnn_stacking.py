@@ -59,19 +59,19 @@ def main(arguments: list[str] | None = None) -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="+", type=Corpus.parse, metavar="CORPUS")
     parser.add_argument("--configs", nargs="+", default=["fast", "default"])
-    parser.add_argument("--arnn", default="arnn", help="its config")
+    parser.add_argument("--width", type=int, default=64, help="of the arnn network")
     options = parser.parse_args(arguments)
 
-    def judge(corpus: Corpus, config: str) -> Sequence[Judged]:
-        linker, _ = build(corpus.read("train"), Settings.load(config).for_language(corpus.lang))
+    def judge(corpus: Corpus, settings: Settings) -> Sequence[Judged]:
+        linker, _ = build(corpus.read("train"), settings.for_language(corpus.lang))
         return evaluate(linker, corpus.read("dev")).judged
 
     rows = []
     for corpus in options.corpora:
-        by_arnn = judge(corpus, options.arnn)
+        by_arnn = judge(corpus, Settings.load("arnn").updated({"arnn": {"width": options.width}}))
         documents = [judged.document.id for judged in by_arnn]
         for config in options.configs:
-            inputs, *rest = choices(judge(corpus, config), by_arnn)
+            inputs, *rest = choices(judge(corpus, Settings.load(config)), by_arnn)
             errors = [stacked_error(own, *rest, documents) for own in (inputs[..., :2], inputs)]
             rows.append([corpus.name, len(documents), config, *errors])
     print(table(["data", "mentions", "ranker", "error alone", "error with arnn"], rows))

@@ -43,6 +43,12 @@ def at_most(documents: Documents, mentions: int) -> list[Document]:
     return relabelled(documents, label)
 
 
+def not_in(documents: Documents, train: Documents) -> list[Document]:
+    """Only the mentions that `train` does not have. One vector in two entities is too easy."""
+    taken = {(document.text, m) for document in train for m in document.mentions}
+    return relabelled(documents, lambda d, m: None if (d.text, m) in taken else m.entity)
+
+
 def every_match(document: Document) -> Document:
     """Section 4.3: whatever is written like a labelled mention of the text gets its label."""
     labels = {document.name(m): m.entity for m in document.mentions if m.is_example}
@@ -59,7 +65,7 @@ def every_match(document: Document) -> Document:
 
 
 def any_bearer(documents: Documents, train: Documents) -> list[Document]:
-    """Each mention given to one of the entities that bear its name in `train`, by chance."""
+    """Each labelled mention given to one of the entities that bear its name in `train`, by chance."""
     bearers = defaultdict(set)
     for document in train:
         for mention in filter(lambda m: m.is_example, document.mentions):
@@ -68,6 +74,6 @@ def any_bearer(documents: Documents, train: Documents) -> list[Document]:
 
     def label(document: Document, mention: Mention) -> str | None:
         ids = sorted(bearers[document.name(mention)])
-        return ids[rng.integers(len(ids))] if ids else None
+        return ids[rng.integers(len(ids))] if ids and mention.entity else None
 
     return relabelled(documents, label)

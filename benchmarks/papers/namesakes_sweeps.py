@@ -7,16 +7,17 @@ from spacy_namesake import Settings
 
 from ..corpora import Corpus
 from .bench import Bench
-from .labels import any_bearer, every_match
+from .labels import any_bearer, at_least, every_match, not_in
 from .results import run_script
-from .sweeps import Study, run
+from .sweeps import MIN_MENTIONS, Study, run
 
 
 def study_of(corpus: Corpus) -> Study:
-    """Dev supplies the wrong mentions, as the corpus marks none in its training texts."""
-    train, dev = corpus.read("train"), corpus.read("dev")
-    careless = [*map(every_match, train), *any_bearer(dev, train)]
-    return Study(train, {corpus.name: corpus.read("test")}, dev, careless)
+    """Wrong mentions come from dev, and from the entities that are too small for the KB."""
+    train = corpus.read("train")
+    impostors, large = [*corpus.read("dev"), *train], at_least(train, MIN_MENTIONS)
+    careless = [*map(every_match, train), *any_bearer(not_in(impostors, large), large)]
+    return Study(train, {corpus.name: corpus.read("test")}, impostors, careless)
 
 
 def main(arguments: list[str] | None = None) -> None:

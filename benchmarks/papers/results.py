@@ -22,6 +22,8 @@ _RATES = {
 }
 _COLUMNS = _RATES | {"accuracy": "accuracy", "micro_p_at_1": "P@1"}
 _DPI = 80
+# A shorter axis would make one mention look like a trend.
+_LOWEST_TOP = 5
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,8 @@ def write_curves(stem: Path, points: Sequence[Point], axis: str) -> None:
             for panel, values in zip(panels, np.array([*means.values()]).T, strict=False):
                 panel.plot(list(means), values, style, marker=".", label=series)
         for panel, rate in zip(panels, _RATES.values(), strict=True):
-            panel.set(title=f"{data}: {rate} (%)", ylim=(0, None))
+            top = max(_LOWEST_TOP, 1.08 * panel.dataLim.y1)
+            panel.set(title=f"{data}: {rate} (%)", ylim=(-0.03 * top, top))
     if axis == "N_E":
         ticks = sorted({point.x for point in points})
         grid[0, 0].set_xscale("log")

@@ -8,7 +8,7 @@ from spacy_namesake import Linker, NamesakeError, adjust, evaluate
 
 from ..pollution import pollution
 from .bench import Bench
-from .labels import Documents, at_least, at_most, sizes
+from .labels import Documents, at_least, at_most, not_in, sizes
 from .results import Point, write_curves
 
 EMBEDDINGS, MIN_MENTIONS = 4, 10
@@ -73,7 +73,7 @@ def polluted(study: Study, bench: Bench) -> Iterator[Point]:
             study, bench.linker(train, embeddings=EMBEDDINGS), "clean", n
         )
         for seed in range(_POLLUTION_SEEDS):
-            documents = [*train, *pollution(train, study.impostors, seed)]
+            documents = [*train, *pollution(train, not_in(study.impostors, train), seed)]
             linker = bench.linker(documents, embeddings=EMBEDDINGS)
             yield from _as_is_and_adjusted(study, linker, "polluted", n)
 

@@ -1,7 +1,9 @@
 import hashlib
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pkgutil import resolve_name
 
 import numpy as np
 import pytest
@@ -130,6 +132,7 @@ def test_fewer_labels_keep_the_spans(marked):
 
     assert labels_of(labels.at_least(documents, 2)) == ["1", None, "1", "1", None]
     assert labels_of(labels.at_most(documents, 2)) == ["1", "2", "1", None, NIL]
+    assert labels_of(labels.not_in(documents, documents[:1])) == [None, None, None, "1", NIL]
     assert labels_of(labels.any_bearer([marked("{B|1} {C|1}")], documents)) == ["2", None]
 
 
@@ -167,3 +170,14 @@ def test_the_experiments_workflow(assets, tiny_bert, tmp_path):
     assert unlinked == sorted(unlinked)
     assert unlinked[0] < unlinked[-1]
     assert len(rows_of(tmp_path / "ablations.md")) == 9
+
+
+def test_the_functions_in_the_docs_exist(assets):
+    names = re.findall(
+        r"`([a-z_]+\.[\w.]+:[\w.]+)`", (assets.parent / "docs/papers.md").read_text("utf8")
+    )
+    assert len(names) > 30
+    for name in names:
+        assert callable(
+            resolve_name(name if name.startswith("benchmarks") else f"spacy_namesake.{name}")
+        )
