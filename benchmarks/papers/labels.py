@@ -65,7 +65,7 @@ def every_match(document: Document) -> Document:
 
 
 def any_bearer(documents: Documents, train: Documents) -> list[Document]:
-    """Each labelled mention given to one of the entities that bear its name in `train`, by chance."""
+    """Each labelled mention given to one of its name's bearers in `train`, by chance."""
     bearers = defaultdict(set)
     for document in train:
         for mention in filter(lambda m: m.is_example, document.mentions):
