@@ -85,10 +85,7 @@ def test_three_entities_with_five_examples_each(small, answers, text, id):
     assert answers(small, text) == [id]
 
 
-@pytest.mark.parametrize(
-    "preset",
-    [pytest.param("fast", marks=pytest.mark.xfail(reason="Words alone link it.")), "default"],
-)
+@pytest.mark.parametrize("preset", ["fast", "default"])
 def test_three_entities_leave_a_fourth_unlinked(built, preset, answers):
     text = "{Emerson} makes valves and thermostats, and its shares rose on Monday."
     assert answers(built(preset, *EMERSONS), text) == ["NIL"]

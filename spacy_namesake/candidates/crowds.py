@@ -26,8 +26,8 @@ def likest_bearers(
     `nearby` gives the words around some mentions.
     """
     distinct, key = np.unique(keys, return_inverse=True)
-    is_crowded = np.bincount(kb.look_up(distinct, BEST_KNOWN + 1)[0], minlength=len(distinct))
-    is_crowded = is_crowded > BEST_KNOWN
+    counts = np.bincount(kb.look_up(distinct, BEST_KNOWN + 1)[0], minlength=len(distinct))
+    is_crowded = counts > BEST_KNOWN
     found = [(np.arange(0), np.arange(0))]
     if is_crowded.any():
         bag = nearby(np.unique(mentions[is_crowded[key]]))

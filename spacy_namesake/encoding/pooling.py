@@ -45,7 +45,8 @@ def context_vectors(windows: Windows, last: Tensor, before: Tensor, rarity: Arra
     distance = np.maximum(windows.first[mention] - position, position - windows.end[mention] + 1)
     piece = windows.pieces.values[place]
     keys = mention * len(rarity) + piece
-    weights = ~np.isin(keys, keys[distance <= 0]) * np.sqrt(rarity[piece]) / (np.maximum(distance, 0) + 2)
+    is_name = np.isin(keys, keys[distance <= 0])
+    weights = ~is_name * np.sqrt(rarity[piece]) / (np.maximum(distance, 0) + 2)
     starts = np.searchsorted(mention, np.arange(len(windows.window)))
     return functional.embedding_bag(
         torch.tensor(place, device=last.device),

@@ -19,6 +19,7 @@ Features = dict[tuple[str, str], Array]
 POPULARITY, RIVALS = "popularity", "other bearers"
 NAME, EXAMPLES, DOCUMENT = "name", "examples", "rest of the document"
 DESCRIPTION_ONLY = EXAMPLES, "description only"
+DOCUMENTS = POPULARITY, "documents"
 
 _KINDS = {
     "touching": "nearby words",
@@ -56,7 +57,7 @@ def name_evidence(candidates: Candidates, kb: KnowledgeBase) -> Features:
         DESCRIPTION_ONLY: has_examples & (mentions == 0),
         (EXAMPLES, "name only"): ~has_examples,
         (EXAMPLES, "scarcity"): 1 / np.maximum(documents, 1),
-        (POPULARITY, "documents"): np.log(np.maximum(documents, 1)),
+        DOCUMENTS: np.log(np.maximum(documents, 1)),
         (POPULARITY, "share of the name"): np.log((count + 0.3) / (uses + 1)),
         (RIVALS, "bearers"): np.log1p(bearers),
         (RIVALS, "uses of the name"): np.log1p(uses),

@@ -12,6 +12,8 @@ from .hashing import TERM_SPACE, as_terms, mix
 
 VIEWS = ("touching", "nearby", "capitalised", "passage")
 
+# Plain IDF lets a few common words make two short texts look alike.
+_RARITY_POWER = 1.6
 _TOUCHING_WORDS = 2
 _NEARBY_WORDS = 48
 _HALF_WEIGHT_DISTANCE = 4
@@ -43,7 +45,8 @@ class Lexicon:
         # A term seen once is as rare as one never seen, so that a training text is no special case.
         frequency = np.maximum(np.bincount(terms & (size - 1), minlength=size), 2)
         total = sum(counts.shape[0] for counts in passages) + 2
-        return cls(np.log(total / np.minimum(frequency, total - 1)).astype(np.float16))
+        rarity = np.log(total / np.minimum(frequency, total - 1)) ** _RARITY_POWER
+        return cls(rarity.astype(np.float16))
 
     def bags(self, batch: Batch, rows: Array, *, use_document: bool) -> dict[str, Bag]:
         """A bag for each of `VIEWS`. Only the mentions in `rows` get the terms around them."""

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import softmax
 
 from ..columns import Array, concat, group_max, group_ranks
 from ..kb.entities import Entities
 from ..linker import Linker, batched
 from ..observation import Observation, Observer
 from ..records import Document
-from ..scoring.evidence import POPULARITY, RIVALS, is_likeness
+from ..scoring.evidence import DOCUMENTS, POPULARITY, RIVALS, is_likeness
 from ..scoring.links import STRANGER_COST
 from ..scoring.network import Network, softmax_with_nil
 from ..scoring.ranker import Ranker, chain_confidence
@@ -127,7 +128,7 @@ def _train(
     inputs, own_inputs = (ls.choices.values.inputs[:, : len(features)] for ls in (general, own))
     centre = inputs.mean(axis=0)
     # Long or specialised texts are all more alike than the sample's, so measure from their level.
-    shift = likeness * _level_above(general, own)[: len(features)]
+    shift = likeness * _level_above(general, own, features.index(DOCUMENTS))[: len(features)]
     # The lessons of a single entity have no stranger, and would teach it to link everything.
     labels = {mention.entity for mention in batch.mentions if mention.entity}
     can_teach = len(labels) > 1 and own.weight[~own.is_altered].sum() >= _FEWEST_TO_TEACH
@@ -150,13 +151,19 @@ def _train(
     return averaged(networks, own_inputs.mean(axis=0) if can_teach else centre + shift)
 
 
-def _level_above(general: Lessons, own: Lessons) -> Array:
-    """By how much each feature of the user's right choices exceeds the sample's."""
+def _level_above(general: Lessons, own: Lessons, size: int) -> Array:
+    """How far each feature of the user's right choices is above the sample's of like `size`.
+
+    `size` is the column that says how many documents an entity has.
+    """
     usual, seen = (
         ls.choices.values.inputs[ls.choices.values.is_right & ~ls.is_altered[ls.choices.owners]]
         for ls in (general, own)
     )
-    return (seen - usual.mean(axis=0)).sum(axis=0) / (len(seen) + 1)
+    if not len(seen):
+        return np.zeros(seen.shape[1], np.float32)
+    nearness = softmax(-4 * (usual[:, size] - seen[:, size].mean()) ** 2)
+    return (seen - nearness @ usual).sum(axis=0) / (len(seen) + 1)
 
 
 def _logits(network: Network, lessons: Lessons) -> Array:

@@ -109,14 +109,13 @@ def test_the_kb_holds_no_example_text(core_linker):
 
 
 @pytest.mark.slow
-@pytest.mark.xfail(reason="With no encoder, a one-entity KB leaves most short mentions unlinked.")
 def test_one_entity_kbs_tell_their_entity_from_its_namesakes(train_documents, test_documents):
     """The corpus is also the ranker's starting point, so this shows sanity and not accuracy."""
     ids = sorted({m.entity for d in train_documents for m in d.mentions if m.is_example})[::4]
     own, others = [], []
     for id in ids:
         examples = relabelled(train_documents, lambda label, id=id: label if label == id else None)
-        linker, _ = build(examples, FAST)
+        linker, _ = build(examples, Settings.load("default"))
         for judged in evaluate(linker, test_documents).judged:
             if judged.link.candidates:
                 (own if judged.gold == id else others).append(judged.link.entity == id)
