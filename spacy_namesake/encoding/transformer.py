@@ -20,7 +20,7 @@ from .devices import survive_fork
 from .pooling import Space, context_vectors, first_vectors
 from .windows import Windows, make_windows
 
-_PIECES_A_PASS = {"cpu": 1024}
+_PIECES_A_PASS = {"cpu": 512}
 _PIECES_A_PASS_ELSEWHERE = 16_384
 _PROBE = Document(
     "probe",

@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..columns import Array, group_max
+from ..columns import Array, group_max, slices
+
+# A larger product wakes the BLAS threads, which then spin and starve the encoder's.
+_PAIRS_AT_ONCE = 128
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,10 @@ class Network:
 
     def logits(self, inputs: Array) -> Array:
         """Each pair's log odds against NIL. `inputs` has the shape (pairs, features)."""
-        return self.layers(inputs - self.centre)[0]
+        logits = np.empty(len(inputs), np.float32)
+        for some in slices(len(inputs), _PAIRS_AT_ONCE):
+            logits[some] = self.layers(inputs[some] - self.centre)[0]
+        return logits
 
     def layers(self, centred: Array) -> tuple[Array, Array]:
         """The logits, and the values of the hidden units."""
