@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -13,9 +13,10 @@ from ..text.terms import Bag
 from .comparison import Comparison, compare
 from .coreference import find_chains, find_leaders
 from .crowds import BEST_KNOWN, likest_bearers
-from .retrieval import bearers, resembling, union, with_given
+from .retrieval import Pairs, bearers, resembling, union, with_given
 
 _H = TypeVar("_H", bound=Hashable)
+_Given = tuple[str, ...] | None
 
 # The bearers of the very name are all kept. Others make the list up to this length.
 _LENGTH = 8
@@ -55,12 +56,34 @@ class _Match(Table):
     compatible_share: Array
 
 
+@dataclass(frozen=True)
+class _Queries:
+    """The distinct questions that mentions ask, so that each is answered once."""
+
+    name: Array
+    leader: Array
+    lists: Sequence[_Given]
+
+    @classmethod
+    def of(
+        cls, name: Array, leader: Array, lists: Sequence[_Given], *, apart: Array
+    ) -> tuple[Self, Array]:
+        """The queries, and each mention's. The mentions in `apart` share theirs with no other."""
+        own = np.full(len(name), -1)
+        own[apart] = apart
+        query_of = _numbered(zip(name.tolist(), leader.tolist(), lists, own.tolist(), strict=True))[
+            1
+        ]
+        firsts = np.unique(query_of, return_index=True)[1]
+        return cls(name[firsts], leader[firsts], [lists[i] for i in firsts.tolist()]), query_of
+
+
 def shortlist(
     texts: Sequence[str],
     document: Array,
     kb: KnowledgeBase,
     *,
-    given: Sequence[tuple[str, ...] | None] | None = None,
+    given: Sequence[_Given] | None = None,
     nearby: Callable[[Array], Bag] | None = None,
 ) -> Candidates:
     """The candidates for mentions with these names. Those in one `document` inform each other.
@@ -70,44 +93,20 @@ def shortlist(
     distinct, name = _numbered(texts)
     names = parse_names(distinct)
     leader = find_leaders(names, name, document)
-    lists = given or [None] * len(texts)
-    limit, likest = None, (np.arange(0), np.arange(0))
+    likest = np.arange(0), np.arange(0)
     if nearby:
         asking, asked = np.tile(np.arange(len(name)), 2), np.r_[name, leader]
-        limit = BEST_KNOWN
         likest = likest_bearers(asking[asked >= 0], names.core[asked[asked >= 0]], kb, nearby)
-    own = np.full(len(name), -1)  # A mention with candidates of its own shares no query.
-    own[likest[0]] = likest[0]
-    queries, query_of = _numbered(
-        zip(name.tolist(), leader.tolist(), lists, own.tolist(), strict=True)
+    queries, query_of = _Queries.of(name, leader, given or [None] * len(texts), apart=likest[0])
+    found = _retrieve(queries, names, kb, BEST_KNOWN if nearby else None)
+    query, row = with_given(union(found, (query_of[likest[0]], likest[1])), queries.lists, kb)
+    match, agreement = _match_with_leaders(
+        names, queries.name[query], queries.leader[query], kb, row
     )
-    asked, led = (np.array([query[part] for query in queries], np.int64) for part in (0, 1))
-    lists = [query[2] for query in queries]
 
-    followers = np.flatnonzero(led >= 0)
-    place, inherited = bearers(names[led[followers]], kb, limit)
-    found = union(
-        resembling(names[asked], kb, limit),
-        (followers[place], inherited),
-        (query_of[likest[0]], likest[1]),
-    )
-    query, row = with_given(found, lists, kb)
-
-    # One pass compares the mentions' own names, and then their leaders'.
-    following = np.flatnonzero(led[query] >= 0)
-    matches = _match(
-        names, np.r_[asked[query], led[query[following]]], kb, np.r_[row, row[following]]
-    )
-    match, leaders = (
-        matches[np.arange(len(row))],
-        matches.comparison[len(row) + np.arange(len(following))],
-    )
-    agreement = np.zeros(len(row), np.int8)
-    agreement[following] = np.where(leaders.extra_word | ~leaders.is_related, -1, 1)
-
-    is_given = np.array([ids is not None for ids in lists], bool)[query]
+    is_given = np.array([ids is not None for ids in queries.lists], bool)[query]
     kept = np.flatnonzero(_is_close(match.comparison, query, row, kb) | (agreement > 0) | is_given)
-    mention, place = Ragged.from_owners(query[kept], kept, len(queries)).expand(query_of)
+    mention, place = Ragged.from_owners(query[kept], kept, len(queries.name)).expand(query_of)
     pair = kept[place]
     return Candidates(
         mention=mention,
@@ -126,6 +125,24 @@ def _numbered(items: Iterable[_H]) -> tuple[list[_H], Array]:
     places: dict[_H, int] = {}
     numbers = [places.setdefault(item, len(places)) for item in items]
     return list(places), np.array(numbers, np.int64)
+
+
+def _retrieve(queries: _Queries, names: Names, kb: KnowledgeBase, limit: int | None) -> Pairs:
+    followers = np.flatnonzero(queries.leader >= 0)
+    place, inherited = bearers(names[queries.leader[followers]], kb, limit)
+    return union(resembling(names[queries.name], kb, limit), (followers[place], inherited))
+
+
+def _match_with_leaders(
+    names: Names, name: Array, leader: Array, kb: KnowledgeBase, row: Array
+) -> tuple[_Match, Array]:
+    """How each name matches its entity, and `Candidates.leader`. One pass compares both."""
+    following = np.flatnonzero(leader >= 0)
+    matches = _match(names, np.r_[name, leader[following]], kb, np.r_[row, row[following]])
+    leaders = matches.comparison[np.arange(len(row), len(matches))]
+    agreement = np.zeros(len(row), np.int8)
+    agreement[following] = np.where(leaders.extra_word | ~leaders.is_related, -1, 1)
+    return matches[np.arange(len(row))], agreement
 
 
 def _match(names: Names, name: Array, kb: KnowledgeBase, row: Array) -> _Match:
