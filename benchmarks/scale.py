@@ -147,7 +147,7 @@ def _use(folder: Path, queries: Sequence[Document]) -> Figures:
     def speed() -> int:
         return round(mentions / _timed(lambda: list(linker.link(queries)))[1])
 
-    figures: Figures = {"open, s": f"{open_time:.2f}", "mentions/s": speed()}
+    figures: Figures = {"open, s": f"{open_time:.2f}", "mentions/s": speed(), "again": speed()}
     with stub_vectors():
         figures["without the encoder"] = speed()
     return figures | {"unshared MB": _private_memory()}
