@@ -9,8 +9,9 @@ from itertools import count
 
 import numpy as np
 import pytest
+import torch
 
-from spacy_namesake import atomic, storage
+from spacy_namesake import Settings, atomic, build, storage
 from spacy_namesake.cli import main
 from spacy_namesake.pipeline import folders
 
@@ -157,6 +158,14 @@ def test_a_full_disk_changes_nothing(
     assert message.startswith(f"Error: Cannot write {own_pipeline.parent}")
     assert "File too large" in message
     assert contents(own_pipeline.parent) == before
+
+
+@pytest.mark.parametrize("preset", ["default", "arnn"])
+def test_a_child_of_a_process_with_threads_can_train(small_config, train_documents, preset):
+    settings = Settings.load(preset).updated(small_config(preset)["settings"])
+    torch.set_num_threads(max(torch.get_num_threads(), 2))
+    build(train_documents[:20], settings)
+    assert status_of(start(lambda: build(train_documents[:20], settings))) == 0
 
 
 def test_edits_at_the_same_time_are_all_kept(own_pipeline, tmp_path):

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from ..columns import Array, slices
 from ..encoding.base import Runtime, Vectors
-from ..encoding.devices import resolve_device, survive_fork
+from ..encoding.devices import resolve_device
 from ..kb.entities import unit
 from ..settings import ArnnSettings, Settings
 from ..text.batch import Batch
@@ -76,7 +76,6 @@ class ArnnEncoder:
         return torch.tensor(array, device=self.network.words.weight.device)
 
     def _contexts(self, batch: Batch, rows: Array) -> torch.Tensor:
-        survive_fork()
         return self.tensor(self.vocabulary.contexts(batch, rows, self.settings.window))
 
 

@@ -6,7 +6,9 @@ import torch
 
 from ..errors import NamesakeError
 
-_IMPORTING_PROCESS = os.getpid()
+# A forked child has none of its parent's OpenMP threads, and would wait for them for ever.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 def resolve_device(name: str) -> torch.device:
@@ -26,12 +28,6 @@ def has_bf16(device: torch.device) -> bool:
 def has_int8() -> bool:
     """Whether the CPU sums products of bytes without overflow, in one instruction."""
     return _cpu_has("avx512_vnni", "amx_int8")
-
-
-def survive_fork() -> None:
-    """Call this before running a network: a forked child hangs on its parent's thread pool."""
-    if os.getpid() != _IMPORTING_PROCESS:
-        torch.set_num_threads(1)
 
 
 def _cpu_has(*features: str) -> bool:

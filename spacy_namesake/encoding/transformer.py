@@ -16,7 +16,6 @@ from ..text.batch import Batch
 from ._huggingface import Pretrained
 from .backends import Forward, choose_forward
 from .base import Runtime, Vectors
-from .devices import survive_fork
 from .pooling import Space, context_vectors, first_vectors
 from .windows import Windows, make_windows
 
@@ -60,7 +59,6 @@ class TransformerEncoder:
     def encode(self, batch: Batch, rows: Array) -> Vectors:
         if self.runtime.remote and (vectors := self.runtime.remote(self, batch, rows)) is not None:
             return vectors
-        survive_fork()
         width = self.pretrained.module.config.hidden_size
         first = torch.zeros(len(rows), width)
         context = torch.zeros(len(rows), width if self.space else 0)
