@@ -13,7 +13,8 @@ from ..columns import Array, Ragged, ranges
 from ..errors import NamesakeError
 from ._huggingface import first_position
 from .base import Runtime
-from .devices import has_bf16, has_int8, resolve_device
+from .devices import has_avx2, has_bf16, resolve_device
+from .linear import linear_for
 
 Forward = Callable[[Ragged[Array]], tuple[Tensor, Tensor]]
 """Inputs to the states of the last layer and of the one before. Each has a row a piece."""
@@ -30,7 +31,7 @@ def choose_forward(module: Any, runtime: Runtime, probe: Ragged[Array]) -> tuple
         raise NamesakeError('The int8 back end needs a BERT-like model on the CPU. Use "auto".')
     if runtime.backend != "auto":
         return runtime.backend, _forward(module, runtime.backend, device)
-    if can_quantise and has_int8():
+    if can_quantise and has_avx2():
         quantised = _forward(module, "int8", device)
         cosines = functional.cosine_similarity(
             quantised(probe)[0], padded_forward(module, probe)[0]
@@ -96,7 +97,7 @@ class _PackedBert:
 
 class _Layer:
     def __init__(self, layer: Any, backend: str) -> None:
-        linear = {"fp32": _Linear, "bf16": _HalfLinear, "int8": _Int8Linear}[backend]
+        linear = linear_for(backend)
         attention = layer.attention.self
         self._heads = attention.num_attention_heads
         self._project = linear(attention.query, attention.key, attention.value)
@@ -115,40 +116,3 @@ class _Layer:
             attended.append(heads.transpose(1, 2).reshape(count * length, -1))
         states = self._norms[0](states + self._mix(torch.cat(attended)))
         return self._norms[1](states + self._narrow(functional.gelu(self._widen(states))))
-
-
-class _Linear:
-    """Several linear layers over one input, as a single product."""
-
-    dtype = torch.float32
-
-    def __init__(self, *layers: torch.nn.Linear) -> None:
-        self.weight = torch.cat([layer.weight for layer in layers]).to(self.dtype)
-        self.bias = torch.cat([layer.bias for layer in layers]).to(self.dtype)
-
-    def __call__(self, states: Tensor) -> Tensor:
-        return functional.linear(states.to(self.dtype), self.weight, self.bias)
-
-
-class _HalfLinear(_Linear):
-    dtype = torch.bfloat16
-
-
-class _Int8Linear(_Linear):
-    """Each piece is scaled by itself, so that its result does not depend on the batch."""
-
-    def __init__(self, *layers: torch.nn.Linear) -> None:
-        super().__init__(*layers)
-        weight, scale = _quantised(self.weight)
-        self.weight, self._scale = weight.t(), scale.t()
-
-    def __call__(self, states: Tensor) -> Tensor:
-        quantised, scale = _quantised(states)
-        product = torch._int_mm(quantised, self.weight).float().mul_(scale)
-        return torch.addcmul(self.bias, product, self._scale, out=product)
-
-
-def _quantised(rows: Tensor) -> tuple[Tensor, Tensor]:
-    largest = torch.maximum(rows.amax(dim=1, keepdim=True), -rows.amin(dim=1, keepdim=True))
-    scale = largest.clamp_(min=1e-12).div_(127)
-    return (rows * scale.reciprocal()).round_().to(torch.int8), scale

@@ -25,7 +25,12 @@ def has_bf16(device: torch.device) -> bool:
     return device.type == "cpu" and _cpu_has("avx512_bf16", "amx_bf16")
 
 
-def has_int8() -> bool:
+def has_avx2() -> bool:
+    """Whether the CPU multiplies bytes faster than floats."""
+    return _cpu_has("avx2") and torch.backends.mkldnn.is_available()
+
+
+def has_vnni() -> bool:
     """Whether the CPU sums products of bytes without overflow, in one instruction."""
     return _cpu_has("avx512_vnni", "amx_int8")
 
