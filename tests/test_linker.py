@@ -132,6 +132,27 @@ def test_a_surname_follows_the_full_name(built, answers):
     assert answers(linker, f"{{Carla Sanders}} came.{FAR} Then {{Sanders}} left.") == ["NIL"] * 2
 
 
+def test_an_initial_follows_the_name_before_it(built, answers):
+    linker = built("fast", *SANDERSES)
+    assert answers(linker, f"{BERNIE} came.{FAR} Then {{S.}} left.") == ["bernie"] * 2
+    assert answers(linker, f"{DEION} came.{FAR} Then {{S.}} left.") == ["deion"] * 2
+
+
+def test_close_years_tell_two_generations_apart(built, marked):
+    texts = "In 1791 {Adams|old} spoke.", "In 1952 {Adams|young} spoke."
+    for year, id in [(1804, "old"), (1947, "young")]:
+        (link,) = next(built("fast", *texts).link([marked(f"In {year} {{Adams}} spoke.")]))
+        assert link.candidates[0][0] == id
+        assert link.candidates[0][1] > 2 * link.candidates[1][1]
+
+
+def test_a_surname_nearby_tells_who_a_first_name_is(built, marked):
+    linker = built("fast", "{Clara Schumann|schumann} came.", "{Clara Barton|barton} came.")
+    for surname in ("Schumann", "Barton"):
+        (link,) = next(linker.link([marked(f"We saw Mr {surname} with {{Clara}}.")]))
+        assert link.candidates[0][0] == surname.lower()
+
+
 def test_with_two_sanderses_the_context_decides(built, marked):
     both = f"{BERNIE} met {DEION} today.{FAR} "
     for text, id in [
@@ -161,6 +182,15 @@ def test_a_list_of_entities_alone_makes_a_kb(marked):
         ("planet", "description"),
         ("zq", "name_only"),
     ]
+
+
+def test_a_bare_name_is_linked_however_much_the_ranker_relies_on_context(core_linker, answers):
+    linker = core_linker("fast").add(entities=[Entity("zq", "Zelda Quill")])[0]
+    network = linker.scorer.lexical
+    wary = replace(linker.scorer, lexical=replace(network, biases=network.biases - 20))
+    text = "{Zelda Quill} came, and {Quill} met {Anna Quill}."
+    assert answers(replace(linker, scorer=wary), text) == ["zq", "NIL", "NIL"]
+    assert answers(replace(linker, scorer=wary), "{Zelda Quill} came. {Quill} left.") == ["zq"] * 2
 
 
 def test_a_kb_whose_entities_were_all_removed_links_nothing(small, answers):

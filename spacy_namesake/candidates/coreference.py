@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..columns import Array, find, unique_pairs
+from ..text.hashing import hash_rows
 from ..text.names import Names
 
 
@@ -22,6 +23,28 @@ def find_leaders(names: Names, name: Array, document: Array) -> Array:
     full_names = name[is_full][np.unique(inverse, return_index=True)[1]]
     alone = np.bincount(slots, minlength=len(name))[slot] == 1
     return np.where(alone & ~is_full, full_names[find(slots, slot)], -1)
+
+
+def with_abbreviations(
+    names: Names, name: Array, leader: Array, document: Array, start: Array
+) -> Array:
+    """Let "B." follow the last name before it whose first or last word begins so."""
+    letters, is_short = names.words.values.letters, names.is_abbreviated[name]
+    short, spelled_out = np.flatnonzero(is_short & (leader < 0)), np.flatnonzero(~is_short)
+    leader, full_name = leader.copy(), np.where(leader < 0, name, leader)
+    lengths = letters.lengths[names.first[name[short]]]
+    for length in np.unique(lengths).tolist():
+        asking = short[lengths == length]
+        mention = np.r_[asking, spelled_out, spelled_out]
+        word = np.r_[names.first[name[np.r_[asking, spelled_out]]], names.last[name[spelled_out]]]
+        beginnings = np.unique(hash_rows(letters, limit=length), return_inverse=True)[1]
+        slot = unique_pairs(document[mention], beginnings[word])[2]
+        order = np.lexsort((start[mention], slot))
+        mention, slot = mention[order], slot[order]
+        latest = np.maximum.accumulate(np.arange(len(order)) * ~is_short[mention])
+        follows = is_short[mention] & ~is_short[mention[latest]] & (slot[latest] == slot)
+        leader[mention[follows]] = full_name[mention[latest[follows]]]
+    return leader
 
 
 def find_chains(names: Names, name: Array, leader: Array, document: Array) -> Array:

@@ -6,12 +6,13 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from ..columns import Array, Ragged, Table, group_max, group_ranks
+from ..columns import Array, Ragged, Table, group_max, group_ranks, unique_pairs
 from ..kb.store import KnowledgeBase
+from ..text.batch import stems_of
 from ..text.names import Names, parse_names
 from ..text.terms import Bag
 from .comparison import Comparison, compare
-from .coreference import find_chains, find_leaders
+from .coreference import find_chains, find_leaders, with_abbreviations
 from .crowds import BEST_KNOWN, likest_bearers
 from .retrieval import Pairs, bearers, resembling, union, with_given
 
@@ -37,7 +38,10 @@ class Candidates(Table):
     """How often the entity was called by this name."""
     compatible_share: Array
     """The share of the entity's mentions whose names do not conflict with this one."""
+    name_stems: Ragged[Array]
+    """The words of all the entity's names, as terms."""
     is_full_name: Array
+    is_abbreviated: Array
     leader: Array
     """1 where the mention is short for a name of this entity, -1 for another name, or else 0."""
 
@@ -54,6 +58,7 @@ class _Match(Table):
     comparison: Comparison
     name_count: Array
     compatible_share: Array
+    name_stems: Ragged[Array]
 
 
 @dataclass(frozen=True)
@@ -71,9 +76,8 @@ class _Queries:
         """The queries, and each mention's. The mentions in `apart` share theirs with no other."""
         own = np.full(len(name), -1)
         own[apart] = apart
-        query_of = _numbered(zip(name.tolist(), leader.tolist(), lists, own.tolist(), strict=True))[
-            1
-        ]
+        questions = zip(name.tolist(), leader.tolist(), lists, own.tolist(), strict=True)
+        query_of = _numbered(questions)[1]
         firsts = np.unique(query_of, return_index=True)[1]
         return cls(name[firsts], leader[firsts], [lists[i] for i in firsts.tolist()]), query_of
 
@@ -83,16 +87,20 @@ def shortlist(
     document: Array,
     kb: KnowledgeBase,
     *,
+    start: Array | None = None,
     given: Sequence[_Given] | None = None,
     nearby: Callable[[Array], Bag] | None = None,
 ) -> Candidates:
     """The candidates for mentions with these names. Those in one `document` inform each other.
 
+    With `start`, their offsets, an abbreviation follows an earlier name.
     With `nearby`, the words around mentions, a very common name brings only some of its bearers.
     """
     distinct, name = _numbered(texts)
     names = parse_names(distinct)
     leader = find_leaders(names, name, document)
+    if start is not None:
+        leader = with_abbreviations(names, name, leader, document, start)
     likest = np.arange(0), np.arange(0)
     if nearby:
         asking, asked = np.tile(np.arange(len(name)), 2), np.r_[name, leader]
@@ -115,7 +123,9 @@ def shortlist(
         comparison=match.comparison[pair],
         name_count=match.name_count[pair],
         compatible_share=match.compatible_share[pair],
+        name_stems=match.name_stems[pair],
         is_full_name=names.words.lengths[name[mention]] > 1,
+        is_abbreviated=names.is_abbreviated[name[mention]],
         leader=agreement[pair],
     )
 
@@ -150,7 +160,13 @@ def _match(names: Names, name: Array, kb: KnowledgeBase, row: Array) -> _Match:
     rows, entity = np.unique(row, return_inverse=True)
     stored = kb.select(lambda entities: entities.names, rows)
     pair, other = stored.expand(entity)
-    comparison = compare(names, name[pair], parse_names(stored.values.text.tolist()), other)
+    parsed = parse_names(stored.values.text.tolist())
+    comparison = compare(names, name[pair], parsed, other)
+    letters = parsed.words.values.letters
+    words = np.flatnonzero(letters.lengths > 1)
+    owner, stem, _ = unique_pairs(
+        stored.owners[parsed.words.owners[words]], stems_of(letters)[words]
+    )
 
     def total(counts: Array) -> Array:
         return np.bincount(pair, counts, len(row))
@@ -162,6 +178,7 @@ def _match(names: Names, name: Array, kb: KnowledgeBase, row: Array) -> _Match:
         name_count=total(counts * (comparison.same_name & ~comparison.other_title)),
         compatible_share=1
         - total(weights * (comparison.conflict & comparison.is_related)) / total(weights),
+        name_stems=Ragged.from_owners(owner, stem, len(rows))[entity],
     )
 
 

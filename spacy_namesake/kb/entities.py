@@ -87,10 +87,11 @@ class Entities(Table):
     """The Namesakes paper's T."""
     similar: Ragged[Similar]
     context: Embeddings
-    """The sum of the examples' context vectors. The next four are sums of their bags of terms."""
+    """The sum of the examples' context vectors. The rest are sums of their bags of terms."""
     touching: Ragged[Terms]
     nearby: Ragged[Terms]
     capitalised: Ragged[Terms]
+    years: Ragged[Terms]
     passage: Ragged[Terms]
 
 

@@ -17,7 +17,7 @@ from .entities import (
 )
 
 # An entity keeps this many terms for each mention, counting from three mentions up to ten.
-_TERMS_A_MENTION = {"touching": 4, "nearby": 30, "capitalised": 10, "passage": 50}
+_TERMS_A_MENTION = {"touching": 4, "nearby": 30, "capitalised": 10, "years": 3, "passage": 50}
 _FEWEST_MENTIONS, _MOST_MENTIONS = 3, 10
 
 

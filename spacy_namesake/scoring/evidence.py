@@ -19,12 +19,16 @@ Features = dict[tuple[str, str], Array]
 POPULARITY, RIVALS = "popularity", "other bearers"
 NAME, EXAMPLES, DOCUMENT = "name", "examples", "rest of the document"
 DESCRIPTION_ONLY = EXAMPLES, "description only"
+NAME_ONLY = EXAMPLES, "name only"
 DOCUMENTS = POPULARITY, "documents"
 
 _KINDS = {
     "touching": "nearby words",
     "nearby": "nearby words",
     "capitalised": "nearby words",
+    "name words": "nearby words",
+    "years": "years",
+    "other years": "years",
     "passage": DOCUMENT,
     "context": "meaning of the context",
     "first token": "meaning of the context",
@@ -36,6 +40,7 @@ def name_evidence(candidates: Candidates, kb: KnowledgeBase) -> Features:
     """All that needs no context. It depends on a mention's other candidates too."""
     mention, count = candidates.mention, candidates.name_count
     same_name = candidates.comparison.same_name
+    leader, is_short = candidates.leader, candidates.is_abbreviated
     mentions = kb.select(lambda entities: entities.mentions, candidates.row)
     documents = kb.select(lambda entities: entities.documents, candidates.row)
     has_examples = kb.example_counts(candidates.row) > 0
@@ -43,7 +48,7 @@ def name_evidence(candidates: Candidates, kb: KnowledgeBase) -> Features:
     def total(values: Array) -> Array:
         return np.bincount(mention, values)[mention]
 
-    bearers, uses = total(same_name), total(count)
+    bearers, uses, rivals = total(same_name), total(count), np.bincount(mention)[mention] - 1
     chain_mentions = unique_pairs(candidates.chain, mention)[0]
     return {(NAME, name): column for name, column in vars(candidates.comparison).items()} | {
         (NAME, "full name"): candidates.is_full_name,
@@ -51,17 +56,21 @@ def name_evidence(candidates: Candidates, kb: KnowledgeBase) -> Features:
         (NAME, "compatible share"): candidates.compatible_share,
         (NAME, "some name conflicts"): candidates.compatible_share < 1,
         (NAME, "another bears it"): (bearers > 0) & ~same_name,
-        (DOCUMENT, "short for its name"): candidates.leader > 0,
-        (DOCUMENT, "short for another name"): candidates.leader < 0,
+        (NAME, "abbreviated"): is_short,
+        (DOCUMENT, "short for its name"): (leader > 0) & ~is_short,
+        (DOCUMENT, "short for another name"): (leader < 0) & ~is_short,
+        (DOCUMENT, "abbreviates its name"): (leader > 0) & is_short,
+        (DOCUMENT, "abbreviates another name"): (leader < 0) & is_short,
         (DOCUMENT, "repeats"): np.log(np.bincount(chain_mentions)[candidates.chain]),
         DESCRIPTION_ONLY: has_examples & (mentions == 0),
-        (EXAMPLES, "name only"): ~has_examples,
+        NAME_ONLY: ~has_examples,
         (EXAMPLES, "scarcity"): 1 / np.maximum(documents, 1),
         DOCUMENTS: np.log(np.maximum(documents, 1)),
         (POPULARITY, "share of the name"): np.log((count + 0.3) / (uses + 1)),
         (RIVALS, "bearers"): np.log1p(bearers),
         (RIVALS, "uses of the name"): np.log1p(uses),
-        (RIVALS, "candidates"): np.log(total(np.ones(len(mention)))),
+        (RIVALS, "candidates"): np.log(rivals + 1),
+        (RIVALS, "no rival"): rivals == 0,
     }
 
 
@@ -82,7 +91,19 @@ def term_evidence(
             dots[part] = shared.sum(axis=1)
         # Most of these cosines are small, and the root spreads them out.
         evidence[view] = np.sqrt(dots / np.maximum(lengths[right], 1e-6))[pair]
-    return evidence
+        if view == "years":
+            are_dated = (np.diff(bag.terms.indptr)[left] > 0) & (lengths[right] > 0)
+            evidence["other years"] = are_dated[pair] * (1 - evidence[view])
+    return evidence | {"name words": _name_words(candidates, bags["nearby"])}
+
+
+def _name_words(candidates: Candidates, nearby: Bag) -> Array:
+    """How much the words of the entity's names weigh near the mention: "Hans and Mrs Altmann"."""
+    stems = candidates.name_stems
+    if not len(stems.values):
+        return np.zeros(len(candidates))
+    weights = nearby.terms[nearby.row[candidates.mention[stems.owners]], stems.values]
+    return np.sqrt(np.bincount(stems.owners, weights, len(candidates)))
 
 
 def vector_evidence(
@@ -116,8 +137,8 @@ def context_evidence(candidates: Candidates, likeness: Mapping[str, Array]) -> F
 
 
 def is_likeness(feature: tuple[str, str]) -> bool:
-    """Whether a feature is a cosine. The others are flags, shares and logarithms of counts."""
-    return feature[1].removeprefix("pooled ") in _KINDS
+    """Whether a feature is a cosine of contexts, whose level varies with the corpus."""
+    return feature[1].removeprefix("pooled ") in _KINDS and feature[0] != "years"
 
 
 def as_inputs(features: Features) -> Array:

@@ -15,6 +15,7 @@ from ..text.batch import Batch
 from .base import Scores
 from .evidence import (
     DESCRIPTION_ONLY,
+    NAME_ONLY,
     Features,
     as_inputs,
     context_evidence,
@@ -24,7 +25,7 @@ from .evidence import (
 )
 from .network import Network, softmax_with_nil
 
-_LOOK_ALIKE_LOGIT = -2.5
+_LOOK_ALIKE_LOGIT, _NAME_ONLY_LOGIT = -2.5, 1.0
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,7 @@ class Ranker:
             batch.names,
             scopes(batch, observer.settings),
             kb,
+            start=batch.start,
             given=given,
             nearby=lambda rows: observer.bags(batch, rows)["nearby"],
         )
@@ -111,8 +113,15 @@ class Ranker:
 
 
 def _logits(network: Network, features: Features, candidates: Candidates) -> Array:
-    """No context, however apt, outweighs a name that is plainly somebody else's."""
-    logits = network.logits(as_inputs(features))
+    """The network's log odds, but for the two cases that the name alone settles.
+
+    No context outweighs a name that is plainly somebody else's, and none speaks against the only
+    bearer of a name if nothing else is known of that entity.
+    """
+    logits, mention = network.logits(as_inputs(features)), candidates.mention
+    bears = candidates.comparison.same_name | (candidates.leader > 0)
+    is_unopposed = bears & (np.bincount(mention, bears)[mention] == 1) & (candidates.leader >= 0)
+    logits = np.where(is_unopposed & features[NAME_ONLY], logits.clip(_NAME_ONLY_LOGIT), logits)
     return np.where(candidates.is_look_alike, np.minimum(logits, _LOOK_ALIKE_LOGIT), logits)
 
 

@@ -64,8 +64,7 @@ class Batch:
 
     @cached_property
     def stems(self) -> Array:
-        """A hashed term for each word. Long words that begin alike share one."""
-        return as_terms(hash_rows(self.words.values.letters, limit=_STEM_LENGTH))
+        return stems_of(self.words.values.letters)
 
     def reach(self, rows: Array, words: int) -> tuple[Array, Array]:
         """The range of words that lie at most `words` from each mention, inside its document."""
@@ -77,6 +76,11 @@ class Batch:
 
     def __len__(self) -> int:
         return len(self.mentions)
+
+
+def stems_of(letters: Ragged[Array]) -> Array:
+    """A hashed term for each word. Long words that begin alike share one."""
+    return as_terms(hash_rows(letters, limit=_STEM_LENGTH))
 
 
 def check_document(document: Document) -> None:

@@ -48,6 +48,8 @@ class Names(Table):
     """The hash of the word that a longer name's initials spell, or 0."""
     acronym: Array
     """The hash of the word that a name such as "IBM" or "I.B.M." spells, or 0."""
+    is_abbreviated: Array
+    """One word that is cut short: "B" or "Schw."."""
 
     @property
     def first(self) -> Array:
@@ -75,12 +77,15 @@ def parse_names(names: Sequence[str]) -> Names:
     lengths = chosen.letters.lengths
     in_capitals = (first == last) & chosen.ends_in_capital[first] & (lengths[first] > 1)
     dotted = group_max(words.owners, lengths, len(names)) == 1
+    letters = tokens.values.letters
+    ends_in_a_stop = letters.values[letters.offsets[tokens.offsets[1:]] - 1] == ord(".")
     return Names(
         words=words,
         core=mix(sum_rows(tokens.offsets, hashes * identifies), 1),
         whole=mix(sum_rows(tokens.offsets, hashes * counts), 1),
         initials=initials,
         acronym=np.where(dotted, initials, values.hash[first] * in_capitals),
+        is_abbreviated=(first == last) & (dotted | ends_in_a_stop),
     )
 
 

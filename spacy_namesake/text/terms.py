@@ -1,4 +1,4 @@
-"""The words around a mention, as four weighted bags of hashed terms."""
+"""The words around a mention, as weighted bags of hashed terms."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -9,8 +9,9 @@ from scipy.sparse import csr_array
 from ..columns import Array, Ragged, ranges
 from .batch import Batch
 from .hashing import TERM_SPACE, as_terms, mix
+from .years import read_years, year_terms
 
-VIEWS = ("touching", "nearby", "capitalised", "passage")
+VIEWS = ("touching", "nearby", "capitalised", "years", "passage")
 
 # Plain IDF lets a few common words make two short texts look alike.
 _RARITY_POWER = 1.6
@@ -67,10 +68,14 @@ class Lexicon:
         is_repeat |= _same_term(stems, word, batch.end_word[owner] - 1)
         nearby = np.flatnonzero(~words.is_punctuation[word] & ~is_repeat)
         capitalised = nearby[words.is_capitalised[word[nearby]]]
+        years = read_years(words.letters)
+        dated = np.flatnonzero((years > 0)[word])
+        place, decades, closeness = year_terms(years[word[dated]])
         bags = {
             "touching": bag(touching, placed, rarity[word[touching]] + 1),
             "nearby": bag(nearby, stems[word[nearby]], weight[nearby]),
             "capitalised": bag(capitalised, stems[word[capitalised]], weight[capitalised]),
+            "years": bag(dated[place], decades, closeness),
         }
         if not use_document:
             return bags | {"passage": bag(nearby, stems[word[nearby]], rarity[word[nearby]])}

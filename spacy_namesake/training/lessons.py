@@ -99,7 +99,8 @@ class Teacher:
         queries = self._affordable(kb, queries, _MOST_PAIRS // plan.folds)
         names = [batch.names[row] for row in queries]
         scope = scopes(batch, self._observer.settings)[queries]
-        trial = self._trial(kb, queries, shortlist(names, scope, kb), self._keys[queries])
+        found = shortlist(names, scope, kb, start=batch.start[queries])
+        trial = self._trial(kb, queries, found, self._keys[queries])
         unknown = np.setdiff1d(queries, trial.candidates.mention)
         self.unknown_names += len(unknown)
         self.unknown_strangers += int((kb.find_keys(self._keys[unknown]) < 0).sum())

@@ -13,12 +13,17 @@ _HIDDEN = 8
 _ITERATIONS = 80
 
 
-def blank_network(centre: Array) -> Network:
-    weights, output = (
-        np.zeros((len(centre), 1 + _HIDDEN), np.float32),
-        np.zeros(_HIDDEN, np.float32),
+def linear_network(centre: Array, weights: Array) -> Network:
+    return Network(centre, weights[:, None], np.zeros(1, np.float32), np.zeros(0, np.float32))
+
+
+def widened(network: Network) -> Network:
+    """The same function, with hidden units that have yet to learn."""
+    more = 0, _HIDDEN
+    weights = np.pad(network.weights, [(0, 0), more])
+    return Network(
+        network.centre, weights, np.pad(network.biases, more), np.pad(network.output, more)
     )
-    return Network(centre, weights, np.zeros(1 + _HIDDEN, np.float32), output)
 
 
 def fit_network(
@@ -29,18 +34,19 @@ def fit_network(
     scales: Array,
     penalty: float,
     rng: np.random.Generator,
+    limits: Sequence[tuple[float, float]] = (),
 ) -> Network:
     """The network that best fits the lessons, at a cost of `penalty` a squared step from `prior`.
 
     `scales` is the size of a notable change in each feature. Evidence that the lessons never vary
-    keeps the prior's weight.
+    keeps the prior's weight. `limits` bound the steps of a linear prior's weights.
     """
     features, units = prior.weights.shape
     centred, total = (inputs - prior.centre) / scales, lessons.weight.sum()
-    mention = lessons.choices.owners
+    mention, ends = lessons.choices.owners, np.cumsum([features * units, units])
 
     def network(steps: Array, row_scales: Array) -> Network:
-        weights, biases, output = np.split(steps.astype(np.float32), [features * units, -units + 1])
+        weights, biases, output = np.split(steps.astype(np.float32), ends)
         moved = (prior.weights * scales[:, None] + weights.reshape(features, units)) / row_scales
         return Network(prior.centre, moved, prior.biases + biases, prior.output + output)
 
@@ -56,7 +62,9 @@ def fit_network(
         return (loss + penalty * steps @ steps) / total, (gradient + 2 * penalty * steps) / total
 
     start = rng.normal(scale=0.05, size=features * units + 2 * units - 1)
-    best = minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS})
+    bounds = [*limits, (-np.inf, np.inf)] if limits else None
+    options = {"maxiter": _ITERATIONS}
+    best = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
     return network(best.x, scales[:, None])
 
 
@@ -89,9 +97,8 @@ def recalibrated(
 
     def objective(steps: Array) -> tuple[float, Array]:
         loss, slope = cross_entropy(logits * (1 + steps[0]) + steps[1], mention, is_right, weight)
-        return loss + stiffness @ steps**2, np.r_[
-            slope @ logits, slope.sum()
-        ] + 2 * stiffness * steps
+        gradient = np.r_[slope @ logits, slope.sum()]
+        return loss + stiffness @ steps**2, gradient + 2 * stiffness * steps
 
     stretch, shift = minimize(objective, np.zeros(2), jac=True, method="L-BFGS-B").x.tolist()
     weights, biases = network.weights.copy(), network.biases.copy()

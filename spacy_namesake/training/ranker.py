@@ -16,8 +16,9 @@ from ..scoring.links import STRANGER_COST
 from ..scoring.network import Network, softmax_with_nil
 from ..scoring.ranker import Ranker, chain_confidence
 from ..text.batch import Batch
+from .beliefs import allowed_steps, expected_weights, notable_changes
 from .lessons import Lessons, Plan, Teacher
-from .network import averaged, blank_network, fit_network, recalibrated
+from .network import averaged, fit_network, linear_network, recalibrated, widened
 from .outcomes import Outcomes
 from .sample import sample_entities, sample_part
 
@@ -27,8 +28,11 @@ _SAMPLE_PLAN = Plan(
 )
 _NETWORKS = 3
 _FEWEST_TO_TEACH = 25
-_SAMPLE_PENALTY, _OWN_PENALTY = 0.7, 1.5
-_LIKENESS_SCALE = 0.15
+_SAMPLE_PENALTY = 30
+# Few lessons are held closer to the prior: they come from few names, and share their accidents.
+_OWN_LESSONS, _OWN_PENALTIES = (100, 700), (8, 1.5)
+# The rest of a corpus's greater likeness is taken to be real evidence.
+_LEVEL_SHARE = 0.7
 _FEWEST_FOR_EXITS = 400
 _NEVER_ENCODE, _LOWEST_EXIT, _ALWAYS_ENCODE = 0.0, 0.7, 2.0
 # Before any is seen, nine in ten names with no candidate are taken to be strangers.
@@ -123,32 +127,38 @@ def _train(
     rng: np.random.Generator,
 ) -> Network:
     """Fit on the sample's lessons, then on the user's, which were made from `batch`."""
-    likeness = np.array([is_likeness(feature) for feature in features])
-    scales = np.where(likeness, _LIKENESS_SCALE, 1).astype(np.float32)
+    scales = notable_changes(features)
     inputs, own_inputs = (ls.choices.values.inputs[:, : len(features)] for ls in (general, own))
-    centre = inputs.mean(axis=0)
+    expected = linear_network(inputs.mean(axis=0), expected_weights(features))
+    limits = allowed_steps(features)
+    prior = fit_network(
+        general, inputs, expected, scales=scales, penalty=_SAMPLE_PENALTY, rng=rng, limits=limits
+    )
     # Long or specialised texts are all more alike than the sample's, so measure from their level.
-    shift = likeness * _level_above(general, own, features.index(DOCUMENTS))[: len(features)]
+    level = _LEVEL_SHARE * _level_above(general, own, features.index(DOCUMENTS))[: len(features)]
+    prior = replace(prior, centre=prior.centre + level * np.array([*map(is_likeness, features)]))
+
     # The lessons of a single entity have no stranger, and would teach it to link everything.
     labels = {mention.entity for mention in batch.mentions if mention.entity}
-    can_teach = len(labels) > 1 and own.weight[~own.is_altered].sum() >= _FEWEST_TO_TEACH
+    lessons = own.weight[~own.is_altered].sum()
+    if len(labels) < 2 or lessons < _FEWEST_TO_TEACH:
+        return prior
     # Counts leak, as a held-out mention leaves its entity one short, and they vary only from name
     # to name. Noise hides the leak, and trusts them less when names are few.
     is_count = np.array([kind in (POPULARITY, RIVALS) for kind, _ in features])
     noise = (is_count * (0.2 + 2 / np.sqrt(len(set(batch.names)) + 1))).astype(np.float32)
-
-    networks = []
-    for _ in range(_NETWORKS):
-        blank = blank_network(centre)
-        network = fit_network(
-            general, inputs, blank, scales=scales, penalty=_SAMPLE_PENALTY, rng=rng
+    networks = [
+        fit_network(
+            own,
+            own_inputs + noise * rng.standard_normal(own_inputs.shape, np.float32),
+            widened(prior),
+            scales=scales,
+            penalty=float(np.interp(lessons, _OWN_LESSONS, _OWN_PENALTIES)),
+            rng=rng,
         )
-        network = replace(network, centre=centre + shift)
-        if can_teach:
-            noisy = own_inputs + noise * rng.standard_normal(own_inputs.shape, np.float32)
-            network = fit_network(own, noisy, network, scales=scales, penalty=_OWN_PENALTY, rng=rng)
-        networks.append(network)
-    return averaged(networks, own_inputs.mean(axis=0) if can_teach else centre + shift)
+        for _ in range(_NETWORKS)
+    ]
+    return averaged(networks, own_inputs.mean(axis=0))
 
 
 def _level_above(general: Lessons, own: Lessons, size: int) -> Array:
