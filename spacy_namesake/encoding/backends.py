@@ -26,7 +26,7 @@ _LOWEST_SAFE_COSINE = 0.99
 def choose_forward(module: Any, runtime: Runtime, probe: Ragged[Array]) -> tuple[str, Forward]:
     """The back end that was asked for, or the fastest whose states on `probe` are close to fp32."""
     device = resolve_device(runtime.device)
-    can_quantise = device.type == "cpu" and _is_bert_like(module)
+    can_quantise = _can_pack(module, device)
     if runtime.backend == "int8" and not can_quantise:
         raise NamesakeError('The int8 back end needs a BERT-like model on the CPU. Use "auto".')
     if runtime.backend != "auto":
@@ -34,7 +34,7 @@ def choose_forward(module: Any, runtime: Runtime, probe: Ragged[Array]) -> tuple
     if can_quantise and has_avx2():
         quantised = _forward(module, "int8", device)
         cosines = functional.cosine_similarity(
-            quantised(probe)[0], padded_forward(module, probe)[0]
+            quantised(probe)[0], _padded_forward(module, probe)[0]
         )
         if cosines.mean() >= _LOWEST_SAFE_COSINE:
             return "int8", quantised
@@ -42,8 +42,15 @@ def choose_forward(module: Any, runtime: Runtime, probe: Ragged[Array]) -> tuple
     return backend, _forward(module, backend, device)
 
 
-def padded_forward(module: Any, inputs: Ragged[Array]) -> tuple[Tensor, Tensor]:
-    """The model's own forward pass. It suits any architecture, and it carries gradients."""
+def training_forward(module: Any, inputs: Ragged[Array]) -> tuple[Tensor, Tensor]:
+    """A pass that carries gradients to the module's weights as they are now."""
+    if _can_pack(module, module.device):
+        return _PackedBert(module, "fp32")(inputs)
+    return _padded_forward(module, inputs)
+
+
+def _padded_forward(module: Any, inputs: Ragged[Array]) -> tuple[Tensor, Tensor]:
+    """The model's own forward pass, which suits any architecture."""
     ids, mask = pad(inputs, module)
     states = module(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
     return states[-1][mask].float(), states[-2][mask].float()
@@ -57,18 +64,19 @@ def pad(inputs: Ragged[Array], module: Any) -> tuple[Tensor, Tensor]:
     return torch.from_numpy(ids).to(module.device), torch.from_numpy(mask).to(module.device)
 
 
-def _is_bert_like(module: Any) -> bool:
+def _can_pack(module: Any, device: torch.device) -> bool:
     config = module.config
     is_absolute = getattr(config, "position_embedding_type", "absolute") == "absolute"
-    return config.model_type in _BERT_LIKE and config.hidden_act == "gelu" and is_absolute
+    is_bert_like = config.model_type in _BERT_LIKE and config.hidden_act == "gelu" and is_absolute
+    return is_bert_like and device.type == "cpu"
 
 
 def _forward(module: Any, backend: str, device: torch.device) -> Forward:
-    if device.type == "cpu" and _is_bert_like(module):
+    if _can_pack(module, device):
         return _PackedBert(module, backend)
     dtype = torch.bfloat16 if backend == "bf16" else torch.float32
     converted = copy.deepcopy(module).to(device, dtype)
-    return lambda inputs: padded_forward(converted, inputs)
+    return lambda inputs: _padded_forward(converted, inputs)
 
 
 class _PackedBert:

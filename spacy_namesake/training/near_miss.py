@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..columns import Array, unique_pairs
-from ..encoding.backends import padded_forward
+from ..encoding.backends import training_forward
 from ..encoding.pooling import context_vectors, first_vectors
 from ..encoding.transformer import TransformerEncoder
 from ..settings import Settings
@@ -49,8 +49,8 @@ def tune(encoder: TransformerEncoder, batch: Batch, settings: Settings) -> Tunin
 
     def loss(lesson: tuple[Array, Array]) -> Tensor:
         rows, anchors = lesson
-        windows = encoder.windows(batch, rows, join=False)
-        last, before = padded_forward(module, windows.pieces)
+        windows = encoder.windows(batch, rows, join=False).of_mentions(np.arange(len(rows)))
+        last, before = training_forward(module, windows.pieces)
         views = [first_vectors(windows, last)]
         if encoder.space:
             views.append(context_vectors(windows, last, before, encoder.space.rarity))
