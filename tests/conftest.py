@@ -78,8 +78,9 @@ def tiny_bert(tmp_path_factory, train_documents):
         max_position_embeddings=128,
     )
     folder = tmp_path_factory.mktemp("tiny-bert")
-    torch.manual_seed(0)
-    BertForMaskedLM(config).save_pretrained(folder)
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        BertForMaskedLM(config).save_pretrained(folder)
     BertTokenizer(vocab={piece: i for i, piece in enumerate(pieces)}).save_pretrained(folder)
     return folder
 
