@@ -35,10 +35,12 @@ _ABLATIONS: dict[str, dict[str, Any]] = {
     "fast, no document evidence": {"scorer": {"use_document": False}},
     "fast, no counts": {},
     "fast, no nearby words": {},
+    "fast, no years": {},
 }
 _HIDDEN_EVIDENCE = {
     "fast, no counts": (evidence.POPULARITY, evidence.RIVALS),
     "fast, no nearby words": ("nearby words", "pooled nearby"),
+    "fast, no years": ("years",),
 }
 _BY_PRODUCTS = ("default, no dev set", "default, no speed-ups", "fast, no dev set")
 _RESAMPLES = 1000

@@ -21,6 +21,7 @@ import spacy
 from spacy.language import Language
 
 from spacy_namesake import Document, Settings
+from spacy_namesake.encoding.devices import has_bf16, resolve_device
 from spacy_namesake.pipeline import folders
 from spacy_namesake.pipeline.rows import link_file
 
@@ -71,10 +72,11 @@ def file_ratio(nlp: Language, corpus: Corpus) -> float:
 
 def backend_rows(corpora: Sequence[Corpus]) -> list[list[object]]:
     """Each back end's speed, error, and agreement with fp32, on a KB built on another."""
+    backends = ("fp32", "bf16", "int8") if has_bf16(resolve_device("cpu")) else ("fp32", "int8")
     rows: list[list[object]] = []
     for corpus in corpora:
         documents, reference = corpus.read("test"), None
-        for backend in ("fp32", "bf16", "int8"):
+        for backend in backends:
             core = folders.load(OUTPUT / corpus.name / "default", backend=backend)[1].core
             answers_of(core, documents[:20])
             started = time.perf_counter()

@@ -16,7 +16,7 @@ TASKS = {
     "demo": ["python -m spacy project run all", "python -m spacy project run show"],
     "test": ["python -m pytest"],
     "lint": ["ruff check", "ruff format --check", "mypy", "lint-imports"],
-    "slow": ["python -m pytest -m slow"],
+    "slow": ["python -m pytest -m slow --numprocesses 2 --dist worksteal"],
 }
 
 
@@ -32,6 +32,8 @@ def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"This is Python {sys.version.split()[0]}. Run it with Python 3.11 or later.")
     install()
+    if task == "slow":  # Idle OpenMP threads would spin on the other test's core.
+        os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     for command in TASKS[task]:
         run(command)
 

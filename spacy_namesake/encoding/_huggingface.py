@@ -49,9 +49,12 @@ class Pretrained:
     @classmethod
     def load(cls, name: str, *, layers: int | None = None) -> Self:
         """From the Hugging Face Hub, or from a folder."""
-        config = _NO_REMOTE_CODE | ({"num_hidden_layers": layers} if layers else {})
-        model: Any = _blank(name, config)
+        config: dict[str, Any] = dict(_NO_REMOTE_CODE)
         with _loading(name):
+            if layers:  # More than the model has would be made up, with random weights.
+                whole = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+                config["num_hidden_layers"] = min(layers, whole.num_hidden_layers)
+            model: Any = _blank(name, config)
             model.initialize()
             if not model.tokenizer.is_fast:
                 raise ValueError("Its tokenizer gives no character offsets.")

@@ -42,8 +42,9 @@ def test_loading_sends_no_telemetry_and_runs_no_remote_code(tiny_bert, monkeypat
     assert calls == [(True, False)]
 
 
-def test_only_the_first_layers_can_be_kept(tiny_bert):
-    assert len(Pretrained.load(str(tiny_bert), layers=1).module.encoder.layer) == 1
+@pytest.mark.parametrize(("layers", "kept"), [(1, 1), (5, 2)])
+def test_only_the_first_layers_can_be_kept(tiny_bert, layers, kept):
+    assert len(Pretrained.load(str(tiny_bert), layers=layers).module.encoder.layer) == kept
 
 
 def test_a_folder_that_is_no_model_is_named(tmp_path):
