@@ -31,7 +31,7 @@ _FEWEST_TO_TEACH = 25
 _SAMPLE_PENALTY = 30
 # Few lessons are held closer to the prior: they come from few names, and share their accidents.
 _OWN_LESSONS, _OWN_PENALTIES = (100, 700), (8, 1.5)
-# The rest of a corpus's greater likeness is taken to be real evidence.
+# Where the KB has rivals, the rest of its greater likeness is taken to be real evidence.
 _LEVEL_SHARE = 0.7
 _FEWEST_FOR_EXITS = 400
 _NEVER_ENCODE, _LOWEST_EXIT, _ALWAYS_ENCODE = 0.0, 0.7, 2.0
@@ -135,11 +135,12 @@ def _train(
         general, inputs, expected, scales=scales, penalty=_SAMPLE_PENALTY, rng=rng, limits=limits
     )
     # Long or specialised texts are all more alike than the sample's, so measure from their level.
-    level = _LEVEL_SHARE * _level_above(general, own, features.index(DOCUMENTS))[: len(features)]
+    level = _level_above(general, own, features.index(DOCUMENTS))[: len(features)]
+    labels = {mention.entity for mention in batch.mentions if mention.entity}
+    level *= _LEVEL_SHARE if len(labels) > 1 else 1
     prior = replace(prior, centre=prior.centre + level * np.array([*map(is_likeness, features)]))
 
     # The lessons of a single entity have no stranger, and would teach it to link everything.
-    labels = {mention.entity for mention in batch.mentions if mention.entity}
     lessons = own.weight[~own.is_altered].sum()
     if len(labels) < 2 or lessons < _FEWEST_TO_TEACH:
         return prior
