@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.optimize import minimize
+from threadpoolctl import threadpool_limits
 
 from ..columns import Array
 from ..scoring.network import Network, softmax_with_nil
@@ -64,7 +65,11 @@ def fit_network(
     start = rng.normal(scale=0.05, size=features * units + 2 * units - 1)
     bounds = [*limits, (-np.inf, np.inf)] if limits else None
     options = {"maxiter": _ITERATIONS}
-    best = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    # NumPy and SciPy each bring a BLAS, whose idle threads would take the other's cores.
+    with threadpool_limits(1, "blas"):
+        best = minimize(
+            objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options
+        )
     return network(best.x, scales[:, None])
 
 
