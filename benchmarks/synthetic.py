@@ -11,8 +11,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from itertools import product
+from pathlib import Path
 from typing import Any
 from unittest import mock
 
@@ -130,6 +130,6 @@ def _scrambled(numbers: np.ndarray) -> np.ndarray:
 @cache
 def _vocabulary() -> tuple[np.ndarray, np.ndarray]:
     """The sample corpus's words, and the share of each."""
-    documents = read_labelled(str(files("spacy_namesake.assets") / "train.jsonl")).documents
+    documents = read_labelled(Path(__file__).parents[1] / "assets" / "train.jsonl").documents
     counts = Counter(word for d in documents for word in re.findall(r"[A-Za-z]+", d.text))
     return np.array(list(counts), object), np.array(list(counts.values())) / counts.total()

@@ -20,6 +20,8 @@ class Mention:
     """An id, `NIL` for a stranger, or None where the mention is unlabelled."""
     candidates: tuple[str, ...] | None = None
     """The ids to choose from, in place of those that the name brings up."""
+    label: str = ""
+    """The NER label."""
 
     @property
     def is_example(self) -> bool:
@@ -34,6 +36,10 @@ class Document:
     id: str
     text: str
     mentions: tuple[Mention, ...] = ()
+    date: str = ""
+    """When it was written, as `1848`, `1848-11` or `1848-11-06`."""
+    involves: tuple[str, ...] = ()
+    """The ids of its author, addressee or subject."""
 
     def name(self, mention: Mention) -> str:
         """The mention's text."""
@@ -49,11 +55,29 @@ class Entity:
     aliases: tuple[str, ...] = ()
     description: str = ""
     url: str = ""
+    type: str = ""
+    """`person`, `organization`, `place`, or the user's own word."""
+    sex: str = ""
+    """`f` or `m`."""
+    born: str = ""
+    """Or founded. Written as `Document.date` is."""
+    died: str = ""
+    popularity: float | None = None
+    """Any count that grows with how often the entity is meant."""
+    related: tuple[str, ...] = ()
+    extra: tuple[tuple[str, str], ...] = ()
+    """The list's other columns, each with its value."""
+
+    @property
+    def about(self) -> str:
+        """The description, with those of the other columns that are neither codes nor URLs."""
+        return self.description
 
 
 class Reason(StrEnum):
     """Why a mention was linked, or why it was not."""
 
+    ANSWERED = "answered"
     MATCHED = "matched"
     DESCRIPTION = "description"
     NAME_ONLY = "name_only"

@@ -104,11 +104,11 @@ class Settings(Section):
     @classmethod
     def load(cls, config: str | Path = "default") -> Self:
         """From the name of a preset, or from a spaCy config file that has the component."""
-        block = linker_block(config)
-        overrides = block.get("settings", {})
         if config in PRESETS:
-            return cls._validated(overrides)
-        return cls.load(block.get("preset", "default")).updated(overrides)
+            preset = files(__package__) / "presets" / f"{config}.cfg"
+            return cls._validated(Config().from_str(preset.read_text("utf8")))
+        block = linker_block(config)
+        return cls.load(block.get("preset", "default")).updated(block.get("settings", {}))
 
     def updated(self, overrides: Mapping[str, Any]) -> Self:
         """A copy with some values changed, such as `{"kb": {"embeddings": 10}}`."""
@@ -139,9 +139,9 @@ class Settings(Section):
 
 def read_config(config: str | Path) -> Config:
     """A preset, or a spaCy config file."""
-    source = (
-        files("spacy_namesake.configs") / f"{config}.cfg" if config in PRESETS else Path(config)
-    )
+    if config in PRESETS:
+        return Config({"components": {FACTORY: {"factory": FACTORY, "preset": config}}})
+    source = Path(config)
     if not source.is_file():
         raise NamesakeError(
             f"There is no config {str(config)!r}. Give a file, or one of: {', '.join(PRESETS)}."

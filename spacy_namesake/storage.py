@@ -38,6 +38,7 @@ class Stored:
     arrays: Mapping[str, Array]
     fingerprint: str
     """Changes whenever anything that is stored does."""
+    version: int
 
 
 def write_folder(
@@ -74,7 +75,7 @@ def read_folder(path: Path, *, verify_all: bool = False) -> Stored:
         is_verified = verify_all or not is_kb or allowance >= 0
         if is_verified and _checksum(arrays[name]) != manifest["arrays"][name]:
             raise _damaged(files[name], "was altered")
-    return Stored(manifest["settings"], arrays, manifest["fingerprint"])
+    return Stored(manifest["settings"], arrays, manifest["fingerprint"], manifest["format_version"])
 
 
 def fingerprint(path: Path) -> str | None:
@@ -99,7 +100,7 @@ def from_bytes(data: bytes) -> Stored:
     except (zipfile.BadZipFile, EOFError, KeyError, ValueError) as error:
         raise NamesakeError(f"The linker's bytes are truncated or altered. {_REMEDY}") from error
     parsed = _parse(manifest, Path(MANIFEST))
-    return Stored(parsed["settings"], arrays, parsed["fingerprint"])
+    return Stored(parsed["settings"], arrays, parsed["fingerprint"], parsed["format_version"])
 
 
 def _manifest(settings: Mapping[str, Any], checksums: Mapping[str, str]) -> bytes:

@@ -5,14 +5,15 @@ sample gives the starting values, and the user's data outweighs them as it grows
 """
 
 from functools import cache
-from importlib.resources import as_file, files
+from importlib.resources import as_file
+from pathlib import Path
 
 from ..formats import read_entities, read_labelled
 from ..intake import Intake, Part
 from ..records import Entity
 from ..settings import KBSettings
 
-_ASSETS = files("spacy_namesake.assets")
+_ASSETS = Path(__file__).parents[2] / "assets"
 
 
 @cache

@@ -3,7 +3,7 @@
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from importlib.resources import files
+from pathlib import Path
 
 import pytest
 import spacy
@@ -237,7 +237,7 @@ def test_spacy_assemble_and_evaluate(
 
 
 def config_file(preset):
-    return files("spacy_namesake.configs") / f"{preset}.cfg"
+    return Path(__file__).parents[2] / "configs" / f"{preset}.cfg"
 
 
 def run_spacy(*arguments):

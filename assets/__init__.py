@@ -1,1 +1,0 @@
-"""The sample corpus, installed as `spacy_namesake.assets`."""

@@ -1,1 +1,0 @@
-"""The named configs, installed as `spacy_namesake.configs`."""
