@@ -2,9 +2,28 @@
 
 import numpy as np
 
-from ..columns import Array, find, unique_pairs
+from ..columns import Array, Strings, find, unique_pairs
+from ..names import Namings, parse_names
+from ..text.batch import Batch
 from ..text.hashing import hash_rows
 from ..text.names import Names
+
+
+def read_namings(batch: Batch, *, use_document: bool) -> tuple[Namings, Array]:
+    """What the texts say of each mention's name, and each mention's chain.
+
+    Chains are equal for the mentions of one document that are likely to mean the same.
+    """
+    places = {text: row for row, text in enumerate(dict.fromkeys(batch.names))}
+    texts, name = [*places, ""], np.array([places[text] for text in batch.names], np.int64)
+    names = parse_names(texts)
+    scope = batch.document if use_document else np.arange(len(batch))
+    leader = with_abbreviations(names, name, find_leaders(names, name, scope), scope, batch.start)
+    namings = Namings.of(batch.names).replace(
+        leader=Strings.of(texts[row] for row in leader.tolist()),
+        label=Strings.of(mention.label for mention in batch.mentions),
+    )
+    return namings, find_chains(names, name, leader, scope)
 
 
 def find_leaders(names: Names, name: Array, document: Array) -> Array:

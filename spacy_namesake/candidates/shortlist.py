@@ -8,11 +8,11 @@ import numpy as np
 
 from ..columns import Array, Ragged, Table, group_max, group_ranks, unique_pairs
 from ..kb.store import KnowledgeBase
+from ..names import Namings
 from ..text.batch import stems_of
 from ..text.names import Names, parse_names
 from ..text.terms import Bag
 from .comparison import Comparison, compare
-from .coreference import find_chains, find_leaders, with_abbreviations
 from .crowds import BEST_KNOWN, likest_bearers
 from .retrieval import Pairs, bearers, resembling, union, with_given
 
@@ -83,24 +83,23 @@ class _Queries:
 
 
 def shortlist(
-    texts: Sequence[str],
-    document: Array,
+    namings: Namings,
     kb: KnowledgeBase,
     *,
-    start: Array | None = None,
     given: Sequence[_Given] | None = None,
+    held_out: Array | None = None,
     nearby: Callable[[Array], Bag] | None = None,
 ) -> Candidates:
-    """The candidates for mentions with these names. Those in one `document` inform each other.
+    """The candidates for mentions with these namings.
 
-    With `start`, their offsets, an abbreviation follows an earlier name.
+    `held_out` has a document's key for each mention, or 0. Names that only it uses are hidden.
     With `nearby`, the words around mentions, a very common name brings only some of its bearers.
     """
-    distinct, name = _numbered(texts)
+    texts = namings.name.tolist()
+    distinct, numbers = _numbered([*texts, *namings.leader.tolist()])
     names = parse_names(distinct)
-    leader = find_leaders(names, name, document)
-    if start is not None:
-        leader = with_abbreviations(names, name, leader, document, start)
+    name = numbers[: len(texts)]
+    leader = np.where(namings.leader.lengths > 0, numbers[len(texts) :], -1)
     likest = np.arange(0), np.arange(0)
     if nearby:
         asking, asked = np.tile(np.arange(len(name)), 2), np.r_[name, leader]
@@ -119,7 +118,7 @@ def shortlist(
     return Candidates(
         mention=mention,
         row=row[pair],
-        chain=find_chains(names, name, leader, document)[mention],
+        chain=mention,
         comparison=match.comparison[pair],
         name_count=match.name_count[pair],
         compatible_share=match.compatible_share[pair],

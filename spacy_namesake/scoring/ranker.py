@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from ..candidates.coreference import read_namings
 from ..candidates.shortlist import Candidates, shortlist
 from ..columns import Array, flatten, group_max, unflatten
 from ..kb.store import KnowledgeBase
@@ -82,14 +83,14 @@ class Ranker:
     ) -> tuple[Candidates, list[Judgement]]:
         """The lexical network's judgement of all pairs, then the full one's of those left open."""
         given = [mention.candidates for mention in batch.mentions]
+        namings, chains = read_namings(batch, use_document=observer.settings.scorer.use_document)
         candidates = shortlist(
-            batch.names,
-            scopes(batch, observer.settings),
+            namings,
             kb,
-            start=batch.start,
             given=given,
             nearby=lambda rows: observer.bags(batch, rows)["nearby"],
         )
+        candidates = candidates.replace(chain=chains[candidates.mention])
         bags = observer.bags(batch, np.unique(candidates.mention))
         features = name_evidence(candidates, kb)
         features |= context_evidence(candidates, term_evidence(candidates, bags, kb))

@@ -60,6 +60,16 @@ class Names(Table):
     def last(self) -> Array:
         return self.words.offsets[1:] - 1
 
+    @property
+    def surname(self) -> Array:
+        """The hash of the word that a short form would use."""
+        return self.words.values.hash[self.last]
+
+    @property
+    def is_full(self) -> Array:
+        """Whether there is more to the name than that word."""
+        return self.words.lengths > 1
+
 
 def parse_names(names: Sequence[str]) -> Names:
     tokens, _ = split_texts([_tidy(name) for name in names])

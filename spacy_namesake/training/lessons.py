@@ -9,11 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..candidates.coreference import read_namings
 from ..candidates.shortlist import Candidates, shortlist
 from ..columns import Array, Ragged, Strings, Table, concat, group_ranks
 from ..kb.entities import Entities, id_keys
 from ..kb.merging import merge_rows
 from ..kb.store import KnowledgeBase
+from ..names import Namings
 from ..observation import Observation, Observer
 from ..scoring.evidence import (
     as_inputs,
@@ -22,7 +24,6 @@ from ..scoring.evidence import (
     term_evidence,
     vector_evidence,
 )
-from ..scoring.ranker import scopes
 from .respelling import respell
 
 # An entity's mentions weigh at most this much together, so that a few famous ones teach no more.
@@ -74,6 +75,8 @@ class Teacher:
         self._weights[seen.rows] = np.minimum(1, _ENTITY_WEIGHT / counts[entity])
         self._weights[[not mention.is_example for mention in seen.batch.mentions]] = 1
         self._chains = 0
+        use_document = observer.settings.scorer.use_document
+        self._namings, self._chain = read_namings(seen.batch, use_document=use_document)
         self.features: list[tuple[str, str]] = []
         self.lexical_features = 0
         """How many of the features come first, and need no vectors."""
@@ -98,8 +101,8 @@ class Teacher:
         batch, rng = self._seen.batch, self._rng
         queries = self._affordable(kb, queries, _MOST_PAIRS // plan.folds)
         names = [batch.names[row] for row in queries]
-        scope = scopes(batch, self._observer.settings)[queries]
-        found = shortlist(names, scope, kb, start=batch.start[queries])
+        found = shortlist(self._namings[queries], kb)
+        found = found.replace(chain=self._chain[queries[found.mention]])
         trial = self._trial(kb, queries, found, self._keys[queries])
         unknown = np.setdiff1d(queries, trial.candidates.mention)
         self.unknown_names += len(unknown)
@@ -120,7 +123,7 @@ class Teacher:
 
         changed, means_the_same = zip(*(respell(n, batch.names, rng) for n in names), strict=True)
         keys = self._keys[queries] * np.array(means_the_same)
-        respelt = self._trial(kb, queries, shortlist(changed, queries, kb), keys)
+        respelt = self._trial(kb, queries, shortlist(Namings.of(changed), kb), keys)
         yield self._lessons(respelt, None, plan.weight * plan.respelt_weight, is_altered=True)
 
         # A name with one bearer leaves no stranger when that is hidden, so lend it another's text.
@@ -130,14 +133,14 @@ class Teacher:
         lent = rng.permutation(len(queries))
         takers = np.flatnonzero(alone[lent] & (self._keys[queries[lent]] != self._keys[queries]))
         if len(takers):
-            candidates = shortlist([names[i] for i in lent[takers]], takers, kb)
+            candidates = shortlist(Namings.of([names[i] for i in lent[takers]]), kb)
             impostors = self._trial(kb, queries[takers], candidates, self._keys[queries[takers]])
             yield self._lessons(impostors, None, weight, is_altered=True)
 
     def _affordable(self, kb: KnowledgeBase, queries: Array, budget: int) -> Array:
         """Fewer queries, where names have so many bearers that all would take too long."""
         probe = queries[:: max(len(queries) // 50, 1)]
-        pairs = len(shortlist([self._seen.batch.names[row] for row in probe], probe, kb))
+        pairs = len(shortlist(Namings.of([self._seen.batch.names[row] for row in probe]), kb))
         limit = max(budget * len(probe) // max(pairs, 1), 1)
         return np.sort(self._rng.permutation(queries)[:limit])
 

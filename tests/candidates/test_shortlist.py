@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from spacy_namesake.candidates.shortlist import shortlist
+from spacy_namesake.names import Namings
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +22,7 @@ def kb(kb_of):
 
 
 def found(kb, *names, **options):
-    candidates = shortlist(names, np.zeros(len(names), np.int64), kb, **options)
+    candidates = shortlist(Namings.of(names), kb, **options)
     return [set(kb.ids(candidates.row[candidates.mention == i])) for i in range(len(names))]
 
 
