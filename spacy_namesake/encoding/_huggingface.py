@@ -91,6 +91,10 @@ class Pretrained:
     def split(self, texts: list[str]) -> Sequence[Encoding]:
         return self._pieces.encode_batch(texts, add_special_tokens=False)
 
+    def spell(self, word: str) -> list[int]:
+        """The pieces of a word inside a sentence."""
+        return self._pieces.encode(f" {word}", add_special_tokens=False).ids
+
     def with_word_head(self, name: str) -> Any:
         """A masked language model around this very module, with the head that `name` has."""
         with _loading(name):

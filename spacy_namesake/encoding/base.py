@@ -12,6 +12,10 @@ from ..settings import Settings
 from ..text.batch import Batch
 
 BACKENDS = ("auto", "fp32", "bf16", "int8")
+DESCRIPTION = "description"
+"""The label of a mention that is an entity's name, followed by its description."""
+DESCRIPTION_WORDS = 80
+"""How much of a description is read. All of that counts evenly."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,9 @@ class Encoder(Protocol):
     def encode(self, batch: Batch, rows: Array) -> Vectors:
         """The vectors of the mentions in `rows`."""
 
+    def glance(self, batch: Batch, rows: Array) -> Array:
+        """Cheap context vectors: unit rows or zeros, in float32. Their width may be 0."""
+
 
 class NoEncoder:
     """Gives vectors of width 0, so that lexical evidence stands alone."""
@@ -76,3 +83,16 @@ class NoEncoder:
     def encode(self, batch: Batch, rows: Array) -> Vectors:
         nothing = np.zeros((len(rows), 0), np.float32)
         return Vectors(nothing, nothing)
+
+    def glance(self, batch: Batch, rows: Array) -> Array:
+        return np.zeros((len(rows), 0), np.float32)
+
+
+def are_descriptions(batch: Batch, rows: Array) -> Array:
+    return np.array([batch.mentions[row].label == DESCRIPTION for row in rows.tolist()], bool)
+
+
+def unit(vectors: Array) -> Array:
+    """Rows of length 1. A row of zeros stays as it is."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return vectors / np.maximum(lengths, 1e-12)[:, None]

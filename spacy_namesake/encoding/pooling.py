@@ -18,12 +18,18 @@ class Space:
     rarity: Array
     """Each word piece's inverse window frequency. Shape (vocabulary,)."""
     centres: Array
-    """The mean first-token vector and the mean context vector. Shape (2, width)."""
+    """The mean first-token vector, context vector and description vector. Shape (3, width).
+
+    Where there are only two, descriptions share the contexts'.
+    """
     whitening: Array
     """Shrinks the directions in which one entity's contexts vary. Shape (width, width)."""
 
-    def project(self, first: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
-        first_centre, context_centre = torch.tensor(self.centres)
+    def project(
+        self, first: Tensor, context: Tensor, is_description: Array
+    ) -> tuple[Tensor, Tensor]:
+        first_centre = torch.tensor(self.centres[0])
+        context_centre = torch.tensor(self.centres[np.where(is_description, -1, 1)])
         has_context = context.any(dim=1, keepdim=True)
         centred = (functional.normalize(context) - context_centre) * has_context
         whitened = functional.normalize(centred @ torch.tensor(self.whitening))
@@ -35,7 +41,9 @@ def first_vectors(windows: Windows, last: Tensor) -> Tensor:
     return last[windows.pieces.offsets[windows.window] + windows.first]
 
 
-def context_vectors(windows: Windows, last: Tensor, before: Tensor, rarity: Array) -> Tensor:
+def context_vectors(
+    windows: Windows, last: Tensor, before: Tensor, rarity: Array, is_description: Array
+) -> Tensor:
     """A sum over each mention's window and the last two layers, in which rare, close pieces lead.
 
     The name's own pieces are left out: a stranger has them too.
@@ -46,7 +54,9 @@ def context_vectors(windows: Windows, last: Tensor, before: Tensor, rarity: Arra
     piece = windows.pieces.values[place]
     keys = mention * len(rarity) + piece
     is_name = np.isin(keys, keys[distance <= 0])
-    weights = ~is_name * np.sqrt(rarity[piece]) / (np.maximum(distance, 0) + 2)
+    weights = (
+        ~is_name * np.sqrt(rarity[piece]) / (np.maximum(distance, 0) * ~is_description[mention] + 2)
+    )
     starts = np.searchsorted(mention, np.arange(len(windows.window)))
     return functional.embedding_bag(
         torch.tensor(place, device=last.device),

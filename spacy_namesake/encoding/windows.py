@@ -11,6 +11,7 @@ import numpy as np
 from ..columns import Array, Ragged, ranges
 from ..text.batch import Batch
 from ..text.words import code_points
+from .base import DESCRIPTION_WORDS, are_descriptions
 
 _SENTENCE_END = re.compile(r"""[.!?…]['"’”»)\]]*\s+|[。！？]|\n\s*""")
 # Windows that overlap are joined, up to this many times a mention's reach.
@@ -176,7 +177,11 @@ def _regions(
         starts = batch.text_starts
         return starts[documents], starts[documents + 1] - 1, np.append(firsts, len(rows))
 
-    low_words, high_words = batch.reach(rows, reach)
+    low_words, high_words = np.where(
+        are_descriptions(batch, rows),
+        batch.reach(rows, max(reach, DESCRIPTION_WORDS)),
+        batch.reach(rows, reach),
+    )
     leaders: list[int] = []
     opened = closed = -1
     for place, (low, high) in enumerate(zip(low_words.tolist(), high_words.tolist(), strict=True)):

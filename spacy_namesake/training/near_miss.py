@@ -53,7 +53,11 @@ def tune(encoder: TransformerEncoder, batch: Batch, settings: Settings) -> Tunin
         last, before = training_forward(module, windows.pieces)
         views = [first_vectors(windows, last)]
         if encoder.space:
-            views.append(context_vectors(windows, last, before, encoder.space.rarity))
+            views.append(
+                context_vectors(
+                    windows, last, before, encoder.space.rarity, np.zeros(len(rows), bool)
+                )
+            )
         return near_miss_loss(torch.stack(views), labels[rows], surnames[rows], anchors)
 
     checks = islice(_batches(_namesakes(batch, surnames, examples), size, rng), _HELD_OUT_BATCHES)

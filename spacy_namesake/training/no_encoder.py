@@ -6,9 +6,14 @@ from ..encoding.base import NoEncoder, Runtime, Vectors
 from ..intake import Part
 from ..records import Entity
 from ..settings import Settings
+from ..text.batch import Batch
 
 
 def fit(
-    part: Part, entities: Sequence[Entity], settings: Settings, runtime: Runtime
+    part: Part,
+    entities: Sequence[Entity],
+    settings: Settings,
+    runtime: Runtime,
+    texts: Batch | None = None,
 ) -> tuple[NoEncoder, Vectors]:
     return NoEncoder(), NoEncoder().encode(part.batch, part.observed)

@@ -9,19 +9,23 @@ import torch
 
 from ..columns import Array, concat, unique_pairs
 from ..encoding._huggingface import Pretrained
-from ..encoding.base import Runtime, Vectors
+from ..encoding.base import DESCRIPTION, Runtime, Vectors, are_descriptions, unit
+from ..encoding.glancing import StaticSpace
 from ..encoding.pooling import Space
 from ..encoding.transformer import TransformerEncoder
 from ..intake import Part
-from ..records import Entity
+from ..records import Document, Entity, Mention
 from ..settings import Settings
 from ..text.batch import Batch
 from . import masked, near_miss
-from .sample import sample_part
+from .background import background
 
 _TUNERS = {"masked": masked.tune, "near_miss": near_miss.tune}
 _HIGHEST_RARITY = 5
 _COUNTED = 4000
+_SAMPLED = 300
+_BACKGROUND_WEIGHT = 0.3
+_STATIC_WIDTH = 128
 # Whitening adds this many mean variances to every direction, and more when examples are few.
 _SHRINKAGE = 3
 _ENOUGH_EXAMPLES = 800
@@ -30,45 +34,89 @@ logger = logging.getLogger(__name__)
 
 
 def fit(
-    part: Part, entities: Sequence[Entity], settings: Settings, runtime: Runtime
+    part: Part,
+    entities: Sequence[Entity],
+    settings: Settings,
+    runtime: Runtime,
+    texts: Batch | None = None,
 ) -> tuple[TransformerEncoder, Vectors]:
-    """The encoder, and the vectors of `part.observed`."""
-    encoder = load(part.batch, settings, runtime)
+    """The encoder, and the vectors of `part.observed`. `texts` are some unlabelled documents."""
+    texts = texts or Batch.of([])
+    described = [entity for entity in entities if entity.about]
+    descriptions = Batch.of(
+        [_as_description(described[i]) for i in _spread(len(described), _COUNTED)]
+    )
+    encoder = load([part.batch, texts, descriptions], settings, runtime)
     tune(encoder, part.batch, settings)
     vectors = encoder.encode(part.batch, part.observed)
     if encoder.space is None:
         return encoder, vectors
 
-    sample = sample_part()
     is_example = np.isin(part.observed, part.examples)
-    own, own_labels = vectors[is_example], _labels(part.batch, part.observed[is_example])
-    everything = concat([encoder.encode(sample.batch, sample.examples), own])
-    labels = _labels(sample.batch, sample.examples)
-    labels = np.r_[labels, own_labels + labels.max() + 1]
-    centres = [_means(view, labels).mean(axis=0) for view in (everything.first, everything.context)]
-    space = Space(encoder.space.rarity, np.stack(centres), _whitening(own.context, own_labels))
+    examples = part.observed[is_example]
+    labels = _labels(part.batch, examples)
+    samples = [(b, _spread(len(b), _SAMPLED)) for b in (background(), texts, descriptions)]
+    kinds = np.concatenate([are_descriptions(*s) for s in (*samples, (part.batch, examples))])
+    weights = np.r_[
+        np.full(len(background()), _BACKGROUND_WEIGHT),
+        np.ones(len(samples[1][1]) + len(samples[2][1])),
+        1 / np.bincount(labels)[labels],
+    ]
+
+    def centres(view: Array) -> Array:
+        return np.stack([np.average(view, 0, weights * (kinds == kind)) for kind in (False, True)])
+
+    own = vectors[is_example]
+    seen = concat([*(encoder.encode(*sample) for sample in samples), own])
+    means = np.vstack([np.average(seen.first, 0, weights), centres(seen.context)])
+    space = Space(encoder.space.rarity, means.astype(np.float32), _whitening(own.context, labels))
+    static = _static_space(encoder)
+    encoder = replace(encoder, static=static)
+    glances = concat([encoder.glance(*sample) for sample in (*samples, (part.batch, examples))])
+    static = replace(static, centres=centres(glances).astype(np.float32))
     first, context = space.project(
-        torch.from_numpy(vectors.first), torch.from_numpy(vectors.context)
+        torch.from_numpy(vectors.first),
+        torch.from_numpy(vectors.context),
+        np.zeros(len(vectors), bool),
     )
-    return replace(encoder, space=space), Vectors(first.numpy(), context.numpy())
+    return replace(encoder, space=space, static=static), Vectors(first.numpy(), context.numpy())
 
 
-def load(batch: Batch, settings: Settings, runtime: Runtime) -> TransformerEncoder:
-    """The untuned encoder. If it pools contexts, it knows which pieces are rare in `batch`."""
+def load(corpora: Sequence[Batch], settings: Settings, runtime: Runtime) -> TransformerEncoder:
+    """The untuned encoder. If it pools contexts, it knows which pieces are rare in `corpora`."""
     pretrained = Pretrained.load(settings.encoder.name, layers=settings.encoder.layers)
     encoder = TransformerEncoder(pretrained, settings.encoder, runtime)
     if not settings.encoder.context:
         return encoder
-    batches = [b for b in (batch, sample_part().batch) if len(b)]
-    inputs = concat(
-        [encoder.windows(b, np.arange(0, len(b), len(b) // _COUNTED + 1)).pieces for b in batches]
-    )
+    batches = [b for b in (*corpora, background()) if len(b)]
+    inputs = concat([encoder.windows(b, _spread(len(b), _COUNTED)).pieces for b in batches])
     pieces = unique_pairs(inputs.owners, inputs.values)[1]
     frequency = np.bincount(pieces, minlength=pretrained.vocabulary_size)
     rarity = np.log(len(inputs) / (frequency + 1)).clip(0, _HIGHEST_RARITY).astype(np.float32)
     width = pretrained.module.config.hidden_size
-    neutral = Space(rarity, np.zeros((2, width), np.float32), np.eye(width, dtype=np.float32))
+    neutral = Space(rarity, np.zeros((3, width), np.float32), np.eye(width, dtype=np.float32))
     return replace(encoder, space=neutral)
+
+
+def _static_space(encoder: TransformerEncoder) -> StaticSpace:
+    assert encoder.space
+    embeddings = encoder.pretrained.module.get_input_embeddings().weight.numpy()
+    directions = unit(embeddings - embeddings.mean(axis=0))
+    sample = directions[_spread(len(directions), 8000)]
+    reduced = directions @ np.linalg.eigh(sample.T @ sample)[1][:, -_STATIC_WIDTH:]
+    steps = np.abs(reduced).max(axis=1).clip(1e-12) / 127
+    table = np.rint(reduced / steps[:, None]).astype(np.int8)
+    centres = np.zeros((2, table.shape[1]), np.float32)
+    return StaticSpace(table, steps * encoder.space.rarity, centres)
+
+
+def _as_description(entity: Entity) -> Document:
+    name = entity.name or next(iter(entity.aliases), "")
+    return Document("", f"{name}, {entity.about}", (Mention(0, len(name), label=DESCRIPTION),))
+
+
+def _spread(count: int, most: int) -> Array:
+    return np.arange(0, count, count // most + 1)
 
 
 def tune(encoder: TransformerEncoder, batch: Batch, settings: Settings) -> None:

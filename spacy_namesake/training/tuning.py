@@ -59,7 +59,7 @@ def _tune_into(
         )
     step = sum(len(document.text) for document in usable) // _MOST_CHARACTERS + 1
     batch = Batch.of(usable[::step])
-    encoder = transformer.load(batch, settings, runtime)
+    encoder = transformer.load([batch], settings, runtime)
     transformer.tune(encoder, batch, settings)
     try:
         encoder.pretrained.to_folder(folder)

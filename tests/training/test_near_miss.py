@@ -11,7 +11,7 @@ from spacy_namesake.training import near_miss, transformer
 def tuned(small_config, documents, **tuning):
     settings = Settings.load("default").updated(small_config("default")["settings"])
     settings, batch = settings.updated({"tuning": tuning}), Batch.of(documents)
-    encoder = transformer.load(batch, settings, Runtime(backend="fp32"))
+    encoder = transformer.load([batch], settings, Runtime(backend="fp32"))
     result = near_miss.tune(encoder, batch, settings)
     return result, torch.cat([p.ravel() for p in encoder.pretrained.module.parameters()])
 
