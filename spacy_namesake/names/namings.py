@@ -21,6 +21,8 @@ class Namings(Table):
     """The NER label."""
     title: Strings
     """The titles just before the span."""
+    language: Strings
+    """The code of the language that the text seems to be in, or an empty string."""
     cues: Array
     """What the words beside it suggest, as bits. A uint8."""
 
@@ -28,4 +30,4 @@ class Namings(Table):
     def of(cls, names: Sequence[str]) -> Self:
         """Bare names, with no text around them."""
         blank = Strings.of([""] * len(names))
-        return cls(Strings.of(names), blank, blank, blank, np.zeros(len(names), np.uint8))
+        return cls(Strings.of(names), blank, blank, blank, blank, np.zeros(len(names), np.uint8))
