@@ -1,13 +1,32 @@
-"""The plain records that every stage takes and gives: strings and character offsets."""
+"""The plain records that every stage takes and gives: strings and character offsets.
 
+A record takes its values as programs have them, such as a list for a tuple, a number for an id or
+a `datetime.date`, and holds them in the one form that is documented here.
+"""
+
+import hashlib
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
+
+from .attributes import as_count, as_date, as_sex, is_wording, spell_type
+from .errors import NamesakeError
 
 NIL = "NIL"
 """The id of a stranger, as in spaCy."""
 
 MAX_DOCUMENT_LENGTH = 5_000_000
 """The longest text that is read or linked, in characters."""
+
+ASKED = ("random", "chosen")
+"""The ways in which `review` picks a mention to ask about."""
+
+
+def text_key(text: str) -> int:
+    """The 64 bits by which a text is known again. Saved pipelines and sheets hold them."""
+    digest = hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
+    return int.from_bytes(digest, "little")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +41,16 @@ class Mention:
     """The ids to choose from, in place of those that the name brings up."""
     label: str = ""
     """The NER label."""
+    asked: str = ""
+    """One of `ASKED`, if `review` asked about the mention."""
+
+    def __post_init__(self) -> None:
+        if self.entity is not None and type(self.entity) is not str:
+            _normalise(self, entity=_string)
+        if self.candidates is not None:
+            _normalise(self, candidates=_strings)
+        if type(self.label) is not str:
+            _normalise(self, label=_string)
 
     @property
     def is_example(self) -> bool:
@@ -40,6 +69,14 @@ class Document:
     """When it was written, as `1848`, `1848-11` or `1848-11-06`."""
     involves: tuple[str, ...] = ()
     """The ids of its author, addressee or subject."""
+    origin: tuple[int, int] | None = None
+    """For an excerpt: the `text_key` of the whole text, and the offset of the excerpt in it."""
+
+    def __post_init__(self) -> None:
+        if type(self.id) is not str or type(self.mentions) is not tuple:
+            _normalise(self, id=_string, mentions=tuple)
+        if self.date != "" or type(self.involves) is not tuple or self.involves:
+            _normalise(self, date=as_date, involves=_strings)
 
     def name(self, mention: Mention) -> str:
         """The mention's text."""
@@ -68,10 +105,23 @@ class Entity:
     extra: tuple[tuple[str, str], ...] = ()
     """The list's other columns, each with its value."""
 
+    def __post_init__(self) -> None:
+        # A list may have a million rows, most of whose fields are empty or already in their form.
+        if {type(self.id), type(self.name), type(self.description), type(self.url)} != {str}:
+            _normalise(self, id=_string, name=_string, description=_string, url=_string)
+        for field, form in _ATTRIBUTES:
+            if type(value := getattr(self, field)) not in (str, tuple) or value:
+                _normalise(self, **{field: form})
+        if self.popularity is not None:
+            _normalise(self, popularity=as_count)
+
     @property
     def about(self) -> str:
         """The description, with those of the other columns that are neither codes nor URLs."""
-        return self.description
+        if not self.extra:
+            return self.description
+        wordings = (value for _, value in self.extra if is_wording(value))
+        return "; ".join(filter(None, (self.description, *wordings)))
 
 
 class Reason(StrEnum):
@@ -104,3 +154,44 @@ class Link:
     def contender(self) -> tuple[str, float] | None:
         """The candidate that a low enough threshold would link to, and its score."""
         return self.candidates[0] if self.candidates and self.reason != Reason.STRANGER else None
+
+
+def _normalise(record: Mention | Document | Entity, **forms: Callable[[Any], object]) -> None:
+    for field, form in forms.items():
+        try:
+            object.__setattr__(record, field, form(getattr(record, field)))
+        except (ValueError, TypeError) as error:
+            owner = "a mention" if isinstance(record, Mention) else repr(record.id)
+            raise NamesakeError(
+                f"Cannot use `{field}` of {owner}: {error}. Correct it, or leave it out."
+            ) from None
+
+
+def _string(value: object) -> str:
+    """A data frame has NaN for a missing value, and then floats for whole numbers."""
+    if value is None or (isinstance(value, float) and value != value):
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _strings(values: Any) -> tuple[str, ...]:
+    """A single value is a list of one."""
+    if values is None or isinstance(values, str | int | float):
+        values = [values]
+    return tuple([text for v in values if (text := v if type(v) is str else _string(v))])
+
+
+def _pairs(values: Any) -> tuple[tuple[str, str], ...]:
+    pairs = values.items() if isinstance(values, Mapping) else values or ()
+    return tuple([(str(key), text) for key, value in pairs if (text := _string(value))])
+
+
+_ATTRIBUTES: tuple[tuple[str, Callable[[Any], object]], ...] = (
+    ("aliases", _strings),
+    ("type", spell_type),
+    ("sex", as_sex),
+    ("born", as_date),
+    ("died", as_date),
+    ("related", _strings),
+    ("extra", _pairs),
+)

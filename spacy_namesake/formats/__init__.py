@@ -2,13 +2,21 @@
 
 from .conversion import Conversion, convert
 from .docbin import document_from_doc
-from .entities import entities_from_spacy_kb, is_entity_list, read_entities, write_entities
+from .entities import (
+    EntityList,
+    entities_from_spacy_kb,
+    is_entity_list,
+    read_entities,
+    read_entity_list,
+    write_entities,
+)
 from .labelled import FORMATS, Labelled, read_labelled, write_labelled
 from .links import Row, find_shards, read_rows, write_links
 
 __all__ = [
     "FORMATS",
     "Conversion",
+    "EntityList",
     "Labelled",
     "Row",
     "convert",
@@ -17,6 +25,7 @@ __all__ = [
     "find_shards",
     "is_entity_list",
     "read_entities",
+    "read_entity_list",
     "read_labelled",
     "read_rows",
     "write_entities",

@@ -138,7 +138,7 @@ def _keep_ambiguous(source: Source, entries: list[Entry]) -> tuple[list[Entry], 
         mentions = tuple(m for m in document.mentions if document.name(m) in names)
         left_out += len(document.mentions) - len(mentions)
         if mentions:
-            kept.append(Entry(replace(document, mentions=mentions), entry.record))
+            kept.append(replace(entry, document=replace(document, mentions=mentions)))
     return kept, left_out
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ..errors import NamesakeError
 from ..records import Document, Mention
 from .files import Record, Source, open_output
+from .validation import circumstances
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span
@@ -15,16 +16,18 @@ if TYPE_CHECKING:
 _SPANS_KEY = "mentions"
 _LABEL = "MENTION"
 _CANDIDATES_KEY = "namesake_candidates"
+_CIRCUMSTANCES = ("date", "involves")
+_BLANK_LABELS = (_LABEL, "NAME")
+"""An entity of a Doc needs a label. These are the writer's and the finder's, and say nothing."""
+_USER_DATA = Source("doc.user_data")
 
 
-def document_from_doc(doc: "Doc", *, id: str, spans_key: str | None = None) -> Document:
-    """A Doc's text, with a mention for each of `doc.ents` or `doc.spans[spans_key]`, in order.
-
-    An empty `kb_id_` is unlabelled, and "NIL" is a stranger.
-    """
-    spans = doc.ents if spans_key is None else doc.spans.get(spans_key, ())
-    mentions = (Mention(span.start_char, span.end_char, span.kb_id_ or None) for span in spans)
-    return Document(id, doc.text, tuple(mentions))
+def document_from_doc(doc: "Doc", spans: Iterable["Span"], *, id: str = "") -> Document:
+    """A Doc's text, date and `involves`, with an unlabelled mention for each span, in order."""
+    mentions = tuple([Mention(s.start_char, s.end_char, None, None, _ner_label(s)) for s in spans])
+    if not (given := _circumstances(doc)):
+        return Document(id, doc.text, mentions)
+    return Document(id, doc.text, mentions, *circumstances(_USER_DATA, Record(0, given)))
 
 
 def read_docbin(source: Source) -> Iterator[Record]:
@@ -43,6 +46,7 @@ def read_docbin(source: Source) -> Iterator[Record]:
         ) from error
     for number, doc in enumerate(docs, 1):
         fields: dict[str, Any] = {"id": doc.user_data.get("id", str(number)), "text": doc.text}
+        fields |= _circumstances(doc)
         if (spans := _annotated_spans(doc)) is not None:
             lists = dict(doc.user_data.get(_CANDIDATES_KEY, ()))
             fields["mentions"] = [
@@ -62,18 +66,31 @@ def write_docbin(path: str | Path, documents: Iterable[Document]) -> None:
     for document in documents:
         words, spaces = _tokens(document, nlp.tokenizer(document.text))
         doc = Doc(nlp.vocab, words, spaces)
-        found = (doc.char_span(m.start, m.end, _LABEL, m.entity or "") for m in document.mentions)
+        found = (
+            doc.char_span(m.start, m.end, m.label or _LABEL, m.entity or "")
+            for m in document.mentions
+        )
         spans = [span for span in found if span is not None]
         doc.set_ents(filter_spans(spans))
         if len(doc.ents) < len(spans):
             doc.spans[_SPANS_KEY] = spans
         doc.user_data["id"] = document.id
+        doc.user_data |= {key: value for key in _CIRCUMSTANCES if (value := getattr(document, key))}
         doc.user_data[_CANDIDATES_KEY] = [
             ((m.start, m.end), m.candidates) for m in document.mentions if m.candidates is not None
         ]
         docbin.add(doc)
     with open_output(path) as stream:
         stream.write(docbin.to_bytes())
+
+
+def _circumstances(doc: "Doc") -> dict[str, Any]:
+    return {key: doc.user_data[key] for key in _CIRCUMSTANCES if key in doc.user_data}
+
+
+def _ner_label(span: "Span") -> str:
+    label = span.label_
+    return "" if label in _BLANK_LABELS else label
 
 
 def _annotated_spans(doc: "Doc") -> list["Span"] | None:
@@ -87,7 +104,9 @@ def _annotated_spans(doc: "Doc") -> list["Span"] | None:
 
 
 def _span_fields(span: "Span", candidates: Iterable[str] | None) -> dict[str, Any]:
-    fields: dict[str, Any] = {"start": span.start_char, "end": span.end_char, "label": span.label_}
+    fields: dict[str, Any] = {"start": span.start_char, "end": span.end_char}
+    if label := _ner_label(span):
+        fields["label"] = label
     if span.kb_id:
         fields["entity"] = span.kb_id_
     if candidates is not None:

@@ -1,46 +1,58 @@
-"""Entity lists: ids with names, aliases, descriptions and URLs."""
+"""Entity lists: ids with names, aliases, descriptions and attributes."""
 
 import re
 from collections.abc import Iterable
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..errors import NamesakeError
-from ..records import NIL, Entity
+from ..records import Entity
+from .entity_rows import Columns, entity_fields
 from .files import InvalidRow, Source, extension, raise_faults
+from .headings import LIST_TABLE
 from .jsonl import read_json, write_json
 from .labelled import recognise_format
 from .mention_tables import UNLABELLED_TABLE
-from .tables import TABLE_EXTENSIONS, Layout, has_header, read_table, write_table
-from .validation import LIST_SEPARATOR, as_id, as_ids, require, show
+from .tables import TABLE_EXTENSIONS, has_header, read_table, write_table
+from .validation import list_cell, show
 
 if TYPE_CHECKING:
     from spacy.kb import InMemoryLookupKB
 
-_COLUMNS = ("id", "name", "aliases", "description", "url")
-_SYNONYMS = {"qid": "id", "kb_id": "id", "entity_id": "id", "alias": "aliases"}
-_TABLE = Layout(
-    {column: column for column in _COLUMNS} | _SYNONYMS,
-    required=("id",),
-    headerless=("id", "name", "description"),
-)
+_USUAL_COLUMNS = ("id", "name", "aliases", "description", "url")
 _CODE = re.compile(r"[\d_:/]|^[a-z]+-")
 _URL_OR_LIST = re.compile(r"^https?://|\|")
 
 
+@dataclass(frozen=True)
+class EntityList:
+    """The contents of an entity list."""
+
+    entities: list[Entity]
+    columns: str = ""
+    """What became of each of the file's columns, for a person to read."""
+
+
 def read_entities(path: str | Path, *, encoding: str = "utf-8") -> list[Entity]:
     """Read a table, JSON, or the folder of a saved `InMemoryLookupKB`."""
+    return read_entity_list(path, encoding=encoding).entities
+
+
+def read_entity_list(path: str | Path, *, encoding: str = "utf-8") -> EntityList:
+    """`read_entities`, with an account of the columns."""
     if Path(path).is_dir():
-        return entities_from_spacy_kb(_load_spacy_kb(Path(path)))
-    source = Source(path, encoding)
+        return EntityList(entities_from_spacy_kb(_load_spacy_kb(Path(path))))
+    source, columns = Source(path, encoding), Columns()
     is_table = extension(path) in TABLE_EXTENSIONS
     entities: dict[str, Entity] = {}
-    for record in read_table(source, _TABLE) if is_table else read_json(source):
+    for record in read_table(source, LIST_TABLE) if is_table else read_json(source):
         try:
-            entity = _to_entity(record.fields)
-            if entities.setdefault(entity.id, entity) != entity:
+            entity = columns.entity(record.fields)
+            if (
+                earlier := entities.setdefault(entity.id, entity)
+            ) is not entity and earlier != entity:
                 raise InvalidRow(f"an earlier row describes {show(entity.id)} differently")
         except InvalidRow as cause:
             source.reject(record.line, cause)
@@ -50,20 +62,22 @@ def read_entities(path: str | Path, *, encoding: str = "utf-8") -> list[Entity]:
         raise NamesakeError(
             f"{source.name} has no header, and its rows do not clearly hold an id, a name and a "
             f"description in that order: {show(first.id)} would be the id of {show(first.name)}. "
-            f"Add a header line that names the columns, from: {', '.join(_COLUMNS)}."
+            f"Add a header line that names the columns, such as: {', '.join(_USUAL_COLUMNS)}."
         )
-    return list(entities.values())
+    return EntityList(list(entities.values()), str(columns))
 
 
 def write_entities(path: str | Path, entities: Iterable[Entity]) -> None:
     """Write a table or JSON lines, by extension, which `read_entities` reads back."""
-    if extension(path) in TABLE_EXTENSIONS:
-        rows = (
-            [e.id, e.name, LIST_SEPARATOR.join(e.aliases), e.description, e.url] for e in entities
-        )
-        write_table(path, _COLUMNS, rows)
-    else:
-        write_json(path, map(asdict, entities))
+    if extension(path) not in TABLE_EXTENSIONS:
+        write_json(path, map(entity_fields, entities))
+        return
+    rows = [
+        {key: list_cell(value) if isinstance(value, tuple) else value for key, value in row.items()}
+        for row in map(entity_fields, entities)
+    ]
+    header = list(dict.fromkeys([*_USUAL_COLUMNS, *(key for row in rows for key in row)]))
+    write_table(path, header, (map(row.get, header) for row in rows))
 
 
 def is_entity_list(path: str | Path, *, encoding: str = "utf-8") -> bool:
@@ -92,21 +106,11 @@ def entities_from_spacy_kb(kb: "InMemoryLookupKB") -> list[Entity]:
     return entities
 
 
-def _to_entity(fields: dict[str, Any]) -> Entity:
-    require(fields, ("id",) if "aliases" in fields else ("id", "name"))
-    id, name, description, url = (
-        as_id(fields.get(key), key) for key in ("id", "name", "description", "url")
-    )
-    if id in ("", NIL):
-        raise InvalidRow(f"{show(id)} cannot be the id of the entity {show(name)}")
-    entity = Entity(id, name, tuple(as_ids(fields.get("aliases"), "aliases")), description, url)
-    if entity == Entity(id):  # Most likely a title or a footnote.
-        raise InvalidRow(f"{show(id)} stands alone, with no name, alias, description or URL")
-    return entity
-
-
 def _fit_the_usual_order(entities: list[Entity]) -> bool:
-    """Whether the ids could not be names, and the names could be neither ids nor descriptions."""
+    """Whether the ids could not be names, and the names could be neither ids nor descriptions.
+
+    A first row whose id alone has no digit is a header in other words, such as `kunden_nr`.
+    """
 
     def capitalised(texts: Iterable[str]) -> float:
         words = [word for text in texts for word in text.split()]
@@ -115,9 +119,11 @@ def _fit_the_usual_order(entities: list[Entity]) -> bool:
         )
 
     descriptions = [entity.description for entity in entities if entity.description]
+    numbered = [any(map(str.isdigit, entity.id)) for entity in entities]
     names = capitalised(entity.name for entity in entities)
     return (
         all(_CODE.search(entity.id) and " " not in entity.id for entity in entities)
+        and (numbered[0] or len(numbered) == 1 or not all(numbered[1:]))
         and names >= 2 / 3
         and capitalised(descriptions) < names
         and not any(_URL_OR_LIST.search(description) for description in descriptions)

@@ -4,6 +4,7 @@ import bz2
 import codecs
 import gzip
 import io
+import logging
 import lzma
 import sys
 import zlib
@@ -30,6 +31,8 @@ _COMPRESSORS: dict[str, Callable[..., Any]] = {
     ".xz": lzma.open,
 }
 
+logger = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True, slots=True)
 class Record:
@@ -55,6 +58,8 @@ class Source:
         path: str | Path,
         encoding: str = "utf-8",
         on_invalid: Callable[[str], None] | None = None,
+        *,
+        quiet: bool = False,
     ) -> None:
         self.path = Path(path)
         self.name = "<stdin>" if self.path == STANDARD_STREAM else str(path)
@@ -65,6 +70,8 @@ class Source:
         """Whether it is a table whose columns were taken by their order."""
         self.faults: list[str] = []
         self._on_invalid = on_invalid or self.faults.append
+        self._quiet = quiet
+        self._warned: set[str] = set()
         self._line = 0
 
     @contextmanager
@@ -94,6 +101,7 @@ class Source:
         with self.open_binary() as binary:
             encoding = "utf-8-sig" if encoding == "utf-8" else encoding
             stream = io.TextIOWrapper(binary, encoding, newline="")
+            self._line = 0
             try:
                 yield stream
             except UnicodeError as error:
@@ -116,11 +124,18 @@ class Source:
 
     def error(self, line: int, cause: object) -> NamesakeError:
         """The error for a fault after which nothing more can be read."""
-        return NamesakeError(f"{self.name}:{self.unit}{line}: {cause}")
+        place = f"{self.name}:{self.unit}{line}" if line else self.name
+        return NamesakeError(f"{place}: {cause}")
 
     def reject(self, line: int, cause: object) -> None:
         """Note a bad row."""
         self._on_invalid(str(self.error(line, cause)))
+
+    def warn(self, line: int, cause: object, consequence: str) -> None:
+        """Tell of an optional value that cannot be used, once for each consequence."""
+        if not self._quiet and consequence not in self._warned:
+            self._warned.add(consequence)
+            logger.warning("%s. %s.", self.error(line, cause), consequence)
 
     def _encoding_error(self, error: UnicodeError) -> NamesakeError:
         line = self._line + 1

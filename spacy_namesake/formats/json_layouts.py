@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from ..records import NIL
+from .entity_rows import Columns
 from .files import InvalidRow, Record, Source
 from .jsonl import read_json
 from .validation import as_id, as_ids, as_spans, as_text, given_spans, require, show
@@ -16,9 +18,16 @@ _BACKLINK = re.compile(r"\[\[([^\[\]|]+)(?:\|([^\[\]]*))?\]\]")
 
 def _own(record: Record) -> Record:
     # Beside other keys, missing mentions are more likely misnamed than absent.
-    if "spans" not in record.fields and record.fields.keys() - {"id", "text"}:
+    if "spans" not in record.fields and record.fields.keys() - {"id", "text", "date", "involves"}:
         require(record.fields, ("text", "mentions"))
-    return record
+    if not isinstance(listed := record.fields.get("entities"), list):
+        return record
+    entities = []
+    for row in listed:
+        with suppress(InvalidRow):  # Other tools keep other things under this key.
+            if isinstance(row, dict) and "start" not in row:
+                entities.append(Columns().entity(row))
+    return replace(record, entities=tuple(entities))
 
 
 def _prodigy(record: Record) -> Record:

@@ -15,10 +15,21 @@ from .jsonl import write_json
 from .mediawiki import read_mediawiki
 from .mention_tables import read_labelled_table, write_labelled_table
 from .tables import TABLE_EXTENSIONS
-from .validation import as_id, as_text, given_spans, label_of, require, show, to_mention
+from .validation import (
+    as_string,
+    as_text,
+    circumstances,
+    given_spans,
+    label_of,
+    read_origin,
+    require,
+    show,
+    to_mention,
+    write_origin,
+)
 
 _READERS = {"csv": read_labelled_table, "docbin": read_docbin, "mediawiki": read_mediawiki}
-_EXTENSIONS = {".csv": "csv", ".tsv": "csv", ".spacy": "docbin", ".xml": "mediawiki"}
+_EXTENSIONS = {**dict.fromkeys(TABLE_EXTENSIONS, "csv"), ".spacy": "docbin", ".xml": "mediawiki"}
 
 FORMATS = tuple(sorted([*JSON_LAYOUTS, *_READERS, "aida"]))
 """The values of `format`."""
@@ -41,6 +52,8 @@ class Entry:
 
     document: Document
     record: Record
+    entities: tuple[Entity, ...] = ()
+    """What its rows say about entities."""
 
 
 def read_labelled(
@@ -72,7 +85,7 @@ def write_labelled(path: str | Path, documents: Iterable[Document]) -> None:
     elif extension(path) == ".spacy":
         write_docbin(path, documents)
     else:
-        write_json(path, map(_document_fields, documents))
+        write_json(path, map(document_fields, documents))
 
 
 def recognise_format(source: Source) -> str | None:
@@ -111,9 +124,10 @@ def to_entries(source: Source, records: Iterable[Record], *, skip_invalid: bool)
     for record in records:
         try:
             require(record.fields, ("text",))
-            key = as_id(record.fields.get("id"), "id"), as_text(record.fields["text"], "text")
+            key = as_string(record.fields.get("id"), "id"), as_text(record.fields["text"], "text")
             draft = drafts.get(key) or _Draft(key[0] or str(record.line), key[1], record)
             draft.add(record)
+            draft.place(*circumstances(source, record))
         except InvalidRow as cause:
             source.reject(record.line, cause)
             continue
@@ -130,7 +144,7 @@ def to_entries(source: Source, records: Iterable[Record], *, skip_invalid: bool)
 def noting_entities(entries: Iterable[Entry], entities: dict[str, Entity]) -> Iterator[Entry]:
     """Pass entries on, and put the first description of each entity in `entities`."""
     for entry in entries:
-        for entity in entry.record.entities:
+        for entity in entry.entities:
             entities.setdefault(entity.id, entity)
         yield entry
 
@@ -143,6 +157,13 @@ class _Draft:
     text: str
     first: Record
     mentions: dict[tuple[int, int], Mention] = field(default_factory=dict)
+    date: str = ""
+    involves: tuple[str, ...] = ()
+    entities: list[Entity] = field(default_factory=list)
+
+    def place(self, date: str, involves: tuple[str, ...]) -> None:
+        """In a table, often only one of a document's rows has these."""
+        self.date, self.involves = self.date or date, self.involves or involves
 
     def add(self, record: Record) -> None:
         """Take all of a row's mentions, or none if one is bad."""
@@ -159,6 +180,7 @@ class _Draft:
                     f"{show(earlier.entity)} and {show(mention.entity)}"
                 )
         self.mentions |= added
+        self.entities += record.entities
 
     def finish(self, taken: set[str]) -> Entry:
         # A KB refers to its examples by document id, so two texts cannot share one.
@@ -167,10 +189,13 @@ class _Draft:
             id += f"#{self.first.line}"
         taken.add(id)
         mentions = tuple(self.mentions[place] for place in sorted(self.mentions))
-        return Entry(Document(id, self.text, mentions), self.first)
+        origin = read_origin(self.first.fields.get("origin"))
+        document = Document(id, self.text, mentions, self.date, self.involves, origin)
+        return Entry(document, self.first, tuple(self.entities))
 
 
-def _document_fields(document: Document) -> dict[str, Any]:
+def document_fields(document: Document) -> dict[str, Any]:
+    """A document as a row of the package's own JSON layout."""
     spans = []
     for mention in document.mentions:
         span: dict[str, Any] = {"start": mention.start, "end": mention.end}
@@ -178,5 +203,12 @@ def _document_fields(document: Document) -> dict[str, Any]:
             span["entity"] = None if mention.entity == NIL else mention.entity
         if mention.candidates is not None:
             span["candidates"] = mention.candidates
+        if mention.label:
+            span["label"] = mention.label
+        if mention.asked:
+            span["asked"] = mention.asked
         spans.append(span)
-    return {"id": document.id, "text": document.text, "mentions": spans}
+    given = {key: value for key in ("date", "involves") if (value := getattr(document, key))}
+    if document.origin:
+        given["origin"] = write_origin(document.origin)
+    return {"id": document.id, **given, "text": document.text, "mentions": spans}

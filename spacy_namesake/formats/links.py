@@ -4,7 +4,7 @@ import json
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -16,10 +16,10 @@ from .files import SKIP_REMEDY, STANDARD_STREAM, InvalidRow, Record, Source, ext
 from .jsonl import read_json, write_json
 from .mention_tables import UNLABELLED_TABLE, gives_span, span_of
 from .tables import TABLE_EXTENSIONS, read_table, write_table
-from .validation import as_id, as_text, given_spans, require, to_mention
+from .validation import as_string, as_text, circumstances, given_spans, require, to_mention
 
 _TEXT_EXTENSIONS = (".txt", ".text", ".md")
-_UNWRITTEN_EXTENSIONS = (".spacy", ".xlsx", ".xls", ".parquet")
+_UNWRITTEN_EXTENSIONS = (".spacy", ".xls", ".parquet")
 _PLACE_COLUMNS = ("mention", "start", "end")
 _LINK_COLUMNS = (*_PLACE_COLUMNS, "entity", "name", "score", "reason")
 _LONGEST_CELL = 32_000  # Excel spills a cell of over 32,767 characters into the rows below.
@@ -49,24 +49,31 @@ _Names = Callable[[list[str]], Mapping[str, str]]
 
 
 def read_rows(
-    path: str | Path, *, encoding: str = "utf-8", on_invalid: Callable[[str], None] | None = None
+    path: str | Path,
+    *,
+    encoding: str = "utf-8",
+    on_invalid: Callable[[str], None] | None = None,
+    shards: bool = False,
+    quiet: bool = False,
 ) -> Iterator[Row]:
     """Stream JSON, a table, a DocBin, a text file, a folder of text files, or `-` for stdin.
 
     `on_invalid` gets a message for each bad row. Without it, one error at the end lists them.
+    With `shards`, a folder's other files of documents are read too. `quiet` logs no warning.
     """
     path, faults = Path(path), list[str]()
     on_invalid = on_invalid or faults.append
     if path != STANDARD_STREAM and path.is_dir():
-        for file in _text_files(path):
+        for file in find_shards(path) if shards else _text_files(path):
             try:
                 yield from _file_rows(
-                    Source(file, encoding, on_invalid), file.relative_to(path).as_posix()
+                    Source(file, encoding, on_invalid, quiet=quiet),
+                    file.relative_to(path).as_posix(),
                 )
             except NamesakeError as error:  # In a folder, a file is a row.
                 on_invalid(str(error))
     else:
-        yield from _file_rows(Source(path, encoding, on_invalid), path.name)
+        yield from _file_rows(Source(path, encoding, on_invalid, quiet=quiet), path.name)
     raise_faults(faults, SKIP_REMEDY)
 
 
@@ -138,38 +145,43 @@ def _read_text(source: Source, name: str) -> Iterator[Record]:
 
 
 def _to_rows(
-    source: Source, records: Iterable[Record], to_row: Callable[[Record], Row]
+    source: Source, records: Iterable[Record], to_row: Callable[[Source, Record], Row]
 ) -> Iterator[Row]:
     for record in records:
         try:
-            yield to_row(record)
+            yield to_row(source, record)
         except InvalidRow as cause:
             source.reject(record.line, cause)
 
 
-def _json_row(record: Record) -> Row:
+def _json_row(source: Source, record: Record) -> Row:
     fields = record.fields
     spans = given_spans(fields)
     if fields.pop("mentions", None) is None:
         fields.pop("spans", None)
-    return Row(_document(record, spans), fields, spans)
+    return Row(_document(source, record, spans), fields, spans)
 
 
-def _table_row(record: Record) -> Row:
+def _table_row(source: Source, record: Record) -> Row:
     cells = record.fields
     columns = tuple(key for key in cells if key not in _PLACE_COLUMNS)
     if not gives_span(cells):
-        return Row(_document(record, None), {key: cells[key] for key in columns}, None, columns)
+        return Row(
+            _document(source, record, None), {key: cells[key] for key in columns}, None, columns
+        )
     spans = [span_of(cells)]
     fields = {key: cell for key, cell in cells.items() if key not in spans[0]}
-    return Row(_document(record, spans), fields, spans, columns)
+    return Row(_document(source, record, spans), fields, spans, columns)
 
 
-def _document(record: Record, spans: Sequence[Mapping[str, Any]] | None) -> Document:
+def _document(
+    source: Source, record: Record, spans: Sequence[Mapping[str, Any]] | None
+) -> Document:
     require(record.fields, ("text",))
     text = as_text(record.fields["text"], "text")
-    id = as_id(record.fields.get("id"), "id") or str(record.line)
-    return Document(id, text, tuple([to_mention(text, span) for span in spans or ()]))
+    id = as_string(record.fields.get("id"), "id") or str(record.line)
+    mentions = tuple([to_mention(text, span) for span in spans or ()])
+    return Document(id, text, mentions, *circumstances(source, record))
 
 
 def _join(rows: Iterable[Row]) -> Iterator[Row]:
@@ -182,9 +194,7 @@ def _join(rows: Iterable[Row]) -> Iterator[Row]:
         mentions = tuple(mention for row in group for mention in row.document.mentions)
         spans = [span for row in group for span in row.spans or ()]
         first = group[0]
-        yield Row(
-            Document(first.document.id, fields["text"], mentions), fields, spans, first.columns
-        )
+        yield Row(replace(first.document, mentions=mentions), fields, spans, first.columns)
 
 
 def _own_spans(row: Row, document: Document) -> Sequence[Mapping[str, Any]]:

@@ -6,9 +6,11 @@ from pathlib import Path
 from ..records import NIL, Document
 from .files import Record, Source
 from .tables import Layout, read_table, write_table
-from .validation import LIST_SEPARATOR
+from .validation import LIST_SEPARATOR, list_cell, write_origin
 
-_COLUMNS = ("id", "text", "mention", "start", "end", "entity", "candidates")
+_DOCUMENT_COLUMNS = ("id", "text", "date", "involves", "origin")
+_USUAL_COLUMNS = ("id", "text", "mention", "start", "end", "entity")
+_COLUMNS = (*_USUAL_COLUMNS, "candidates", "label", "asked", "date", "involves", "origin")
 
 LABELLED_TABLE = Layout(
     {**{column: column for column in _COLUMNS}, "kb_id": "entity"}, required=("text", "entity")
@@ -36,24 +38,31 @@ def gives_span(cells: dict[str, str]) -> bool:
 
 def span_of(cells: dict[str, str]) -> dict[str, str]:
     """The cells of a row that belong to its mention, and not to its document."""
-    return {key: cell for key, cell in cells.items() if key not in ("id", "text")}
+    return {key: cell for key, cell in cells.items() if key not in _DOCUMENT_COLUMNS}
 
 
 def write_labelled_table(path: str | Path, documents: Iterable[Document]) -> None:
     """Write a row a mention, and a row for each document that has none."""
-    documents = list(documents)
-    listed = any(m.candidates is not None for document in documents for m in document.mentions)
-    header = _COLUMNS if listed else _COLUMNS[:-1]
-    rows = (row[: len(header)] for document in documents for row in _rows(document))
-    write_table(path, header, rows)
+    rows = [row for document in documents for row in _rows(document)]
+    header = [key for key in _COLUMNS if key in _USUAL_COLUMNS or any(r.get(key) for r in rows)]
+    write_table(path, header, (map(row.get, header) for row in rows))
 
 
-def _rows(document: Document) -> Iterator[list[object]]:
+def _rows(document: Document) -> Iterator[dict[str, object]]:
+    origin = document.origin and write_origin(document.origin)
+    values = (document.id, document.text, document.date, list_cell(document.involves), origin)
+    shared: dict[str, object] = dict(zip(_DOCUMENT_COLUMNS, values, strict=True))
     if not document.mentions:
-        yield [document.id, document.text, *[""] * (len(_COLUMNS) - 2)]
+        yield shared
     for mention in document.mentions:
         # A lone separator tells an empty list from an empty cell, which gives no list.
-        candidates = mention.candidates
-        listed = "" if candidates is None else LIST_SEPARATOR.join(candidates) or LIST_SEPARATOR
-        place = [document.name(mention), mention.start, mention.end]
-        yield [document.id, document.text, *place, mention.entity, listed]
+        listed = mention.candidates
+        yield shared | {
+            "mention": document.name(mention),
+            "start": mention.start,
+            "end": mention.end,
+            "entity": mention.entity,
+            "candidates": None if listed is None else list_cell(listed) or LIST_SEPARATOR,
+            "label": mention.label,
+            "asked": mention.asked,
+        }

@@ -1,4 +1,4 @@
-"""CSV and TSV, as people and spreadsheets save them."""
+"""Tables, as people and spreadsheets save them: CSV, TSV and Excel workbooks."""
 
 import codecs
 import csv
@@ -11,10 +11,13 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from ..errors import NamesakeError
 from .files import MAX_LINE_LENGTH, Record, Source, extension, open_output
-from .validation import show
+from .validation import plain_key, show
+from .workbooks import Rows, read_sheets, write_workbook
 
-TABLE_EXTENSIONS = (".csv", ".tsv")
+WORKBOOK_EXTENSIONS = (".xlsx", ".xlsm")
+TABLE_EXTENSIONS = (".csv", ".tsv", *WORKBOOK_EXTENSIONS)
 
 _SEPARATORS = "\t;,"
 _HEADER_LINES = 20
@@ -28,61 +31,74 @@ class Layout:
     """The columns that a reader looks for."""
 
     columns: Mapping[str, str]
-    """From each heading that is understood, in lower case, to the key that it gets."""
+    """From each heading that is understood, as `plain_key` spells it, to the key that it gets."""
     required: tuple[str, ...]
     headerless: tuple[str, ...] = ()
     """The order of the columns where a file may come without a header."""
 
-    def key(self, heading: str) -> str:
-        return self.columns.get(heading.strip().lower(), heading.strip())
+    def keys(self, headings: Sequence[str]) -> list[str]:
+        """The keys of a row's fields. A heading that is not understood is its own key."""
+        return [self.columns.get(plain_key(heading), heading.strip()) for heading in headings]
+
+    def required_columns(self, headings: Sequence[str]) -> list[int]:
+        """Where the required columns are. Empty if these cells are not the header."""
+        keys = self.keys(headings)
+        return list(map(keys.index, self.required)) if set(self.required) <= set(keys) else []
 
 
 @dataclass(frozen=True)
-class _Header:
-    keys: Sequence[str]
-    line: int
-    separator: str
-    padded: bool
-    """A space follows each separator. Otherwise such a space is text, and offsets count it."""
+class _Table:
+    """A file or a sheet, whose first rows have been looked at for a header."""
+
+    top: list[tuple[int, list[str]]]
+    header: tuple[int, list[str]] | None
+    rows: Rows
+    """Those below the header, or all if there is none."""
+    separator: str = ""
+    sheet: str = ""
 
 
 def read_table(source: Source, layout: Layout) -> Iterator[Record]:
-    """Stream the rows below the header, without the blank ones."""
-    with source.open_text() as stream:
-        lines = source.lines(stream)
-        top = list(islice(lines, _HEADER_LINES))
-        if not any(line.strip() for line in top):
-            return
-        header = _find_header(source, top, layout) or _assume_header(source, top, layout)
-        keys, source.is_headerless = header.keys, not header.line
-        fewest = 1 + max(keys.index(key) for key in layout.required) if header.line else 2
-        for line, cells in _split(source, chain(top[header.line :], lines), header):
-            if len(cells) < fewest or any(cell.strip() for cell in cells[len(keys) :]):
-                source.reject(
-                    line,
-                    f"expected the columns {', '.join(filter(None, keys))}, found {show(cells)}; "
-                    f"a value that holds {header.separator!r} needs double quotes"
-                    + ("" if header.line else ", and other columns need a header"),
-                )
-                continue
-            cells += [""] * (len(keys) - len(cells))
-            fields = {
-                key or f"column {column}": _unescape(cell)
-                for column, (key, cell) in enumerate(zip(keys, cells, strict=False), 1)
-                if key or cell
-            }
-            yield Record(line, fields)
+    """Stream the rows below the header, without the blank ones. Every value is a string.
+
+    Of a workbook, each sheet that has the header is read.
+    """
+    unread: list[_Table] = []
+    has_read = False
+    for table in _tables(source, layout):
+        if table.header or (table.separator and table.top):
+            has_read = True
+            yield from _records(source, table, layout)
+        elif table.top:
+            unread.append(table)
+    if unread and not has_read:
+        yield from _records(source, unread.pop(0), layout)
+    if unread:
+        titles = show([table.sheet for table in unread])
+        source.warn(0, f"the sheets {titles} lack the header", "They are not read")
 
 
 def has_header(source: Source, layout: Layout) -> bool:
     """Whether a table has the columns that `layout` requires."""
-    with source.open_text() as stream:
-        top = list(islice(source.lines(stream), _HEADER_LINES))
-    return _find_header(source, top, layout) is not None
+    return any(table.header for table in _tables(source, layout))
 
 
-def write_table(path: str | Path, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
-    """Write a table in which no cell would run as a formula."""
+def write_table(
+    path: str | Path,
+    header: Sequence[str],
+    rows: Iterable[Iterable[Any]],
+    *,
+    widths: Mapping[str, int] | None = None,
+) -> None:
+    """Write a table in which no cell would run as a formula.
+
+    In a workbook, `widths` gives columns their width in characters, and makes text wrap.
+    """
+    if extension(path) == ".xlsm":
+        raise NamesakeError(f"Cannot write {path}, a workbook with macros. Name a .xlsx file.")
+    if extension(path) == ".xlsx":
+        write_workbook(path, header, rows, widths or {})
+        return
     separator = b"\t" if extension(path) == ".tsv" else b","
     # A text comes again with each of its mentions, and `csv.writer` would quote it every time.
     encoded = lru_cache(maxsize=32, typed=True)(_encoded)
@@ -101,8 +117,94 @@ def _encoded(value: object) -> bytes:
     return cell.encode(errors="backslashreplace")
 
 
-def _unescape(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+def _records(source: Source, table: _Table, layout: Layout) -> Iterator[Record]:
+    source.unit = f"sheet {show(table.sheet)}, row " if table.sheet else ""
+    source.is_headerless = table.header is None
+    keys, fewest = _columns(source, table, layout)
+    names = [key or f"column {column}" for column, key in enumerate(keys, 1)]
+    for line, cells in table.rows:
+        if table.header and cells == table.header[1]:  # Files that were joined repeat it.
+            continue
+        if not table.separator:  # A sheet's cells cannot slip, so a note beside them is harmless.
+            keys += [""] * (len(cells) - len(keys))
+            names += [f"column {column + 1}" for column in range(len(names), len(keys))]
+        elif len(cells) < fewest or any(cell.strip() for cell in cells[len(keys) :]):
+            source.reject(
+                line,
+                f"expected the columns {show(list(filter(None, keys)))}, found {show(cells)}; "
+                f"a value that holds {table.separator!r} needs double quotes"
+                + ("" if table.header else ", and other columns need a header"),
+            )
+            continue
+        cells += [""] * (len(keys) - len(cells))
+        fields = {
+            name: cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
+            for key, name, cell in zip(keys, names, cells, strict=False)
+            if key or cell
+        }
+        yield Record(line, fields)
+
+
+def _columns(source: Source, table: _Table, layout: Layout) -> tuple[list[str], int]:
+    """The key of each column, and the fewest cells that a row may have."""
+    if table.header:
+        line, headings = table.header
+        keys = layout.keys(headings)
+        for column, key in enumerate(keys):
+            if key and key in keys[:column]:
+                raise source.error(line, f"two columns are named {show(key)}. Rename one.")
+        return keys, 1 + max(layout.required_columns(headings))
+    line, found = max(table.top, key=lambda row: len(row[1]))
+    if not layout.headerless or any(plain_key(cell) in layout.columns for cell in found):
+        raise source.error(
+            line,
+            f"expected a header with the columns {', '.join(layout.required)}, "
+            f"found {show(found)}. Add the header, or rename the columns.",
+        )
+    return list(layout.headerless), 2
+
+
+def _tables(source: Source, layout: Layout) -> Iterator[_Table]:
+    if extension(source.path) in WORKBOOK_EXTENSIONS:
+        for title, rows in read_sheets(source):
+            top = list(islice(rows, _HEADER_LINES))
+            header = _find_header(top, layout)
+            below = [row for row in top if not header or row[0] > header[0]]
+            yield _Table(top, header, chain(below, rows), sheet=title)
+    else:
+        with source.open_text() as stream:
+            yield _text_table(source, source.lines(stream), layout)
+
+
+def _find_header(top: list[tuple[int, list[str]]], layout: Layout) -> tuple[int, list[str]] | None:
+    found = [row for row in top if layout.required_columns(row[1])]
+    # A title such as "Customers by ID" may pass for the header of one column.
+    return next((row for row in found if sum(map(bool, row[1])) > 1), found[0] if found else None)
+
+
+def _text_table(source: Source, lines: Iterator[str], layout: Layout) -> _Table:
+    first = list(islice(lines, _HEADER_LINES))
+    filled = {number: line for number, line in enumerate(first, 1) if line.strip()}
+    # In a table of one column, only the file's name tells what would need quotes.
+    usual = "\t" if extension(source.path) == ".tsv" else ","
+    separators = {
+        number: max(usual + _SEPARATORS, key=lambda each: len(_cells(line, each)))
+        for number, line in filled.items()
+    }
+    top = [(number, _cells(line, separators[number])) for number, line in filled.items()]
+    if header := _find_header(top, layout):
+        skipped, separator = header[0], separators[header[0]]
+        # Unless the header has a space after each separator, one is text, and offsets count it.
+        padded = f"{separator} " in filled[skipped]
+    else:
+        skipped, padded = 0, True
+        separator = max(
+            _SEPARATORS, key=lambda each: sum(len(_cells(x, each)) > 1 for x in filled.values())
+        )
+    reader = csv.reader(
+        chain(first[skipped:], lines), delimiter=separator, skipinitialspace=padded, strict=True
+    )
+    return _Table(top, header, _split(source, reader, skipped), separator)
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -110,44 +212,9 @@ def _cells(line: str, separator: str) -> list[str]:
     return next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True))
 
 
-def _find_header(source: Source, top: list[str], layout: Layout) -> _Header | None:
-    for number, line in enumerate(top, 1):
-        # In a table of one column, only the file's name tells what would need quotes.
-        usual = "\t" if extension(source.path) == ".tsv" else ","
-        separator = max(usual + _SEPARATORS, key=lambda each: len(_cells(line, each)))
-        keys = [layout.key(cell) for cell in _cells(line, separator)]
-        if not set(layout.required) <= set(keys):
-            continue
-        for column, key in enumerate(keys):
-            if key and key in keys[:column]:
-                raise source.error(number, f"two columns are named {key!r}. Rename one.")
-        return _Header(keys, number, separator, padded=f"{separator} " in line)
-    return None
-
-
-def _assume_header(source: Source, top: list[str], layout: Layout) -> _Header:
-    filled = [line for line in top if line.strip()]
-    separator = max(
-        _SEPARATORS, key=lambda each: sum(len(_cells(line, each)) > 1 for line in filled)
-    )
-    found = max((_cells(line, separator) for line in filled), key=len)
-    if not layout.headerless or any(cell.strip().lower() in layout.columns for cell in found):
-        raise source.error(
-            top.index(filled[0]) + 1,
-            f"expected a header with the columns {', '.join(layout.required)}, "
-            f"found {show(found)}. Add the header, or rename the columns.",
-        )
-    return _Header(layout.headerless, 0, separator, padded=True)
-
-
-def _split(
-    source: Source, lines: Iterable[str], header: _Header
-) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(
-        lines, delimiter=header.separator, skipinitialspace=header.padded, strict=True
-    )
+def _split(source: Source, reader: Any, skipped: int) -> Rows:
     while True:
-        line = header.line + reader.line_num + 1
+        line = skipped + reader.line_num + 1
         try:
             cells = _next_row(reader)
         except csv.Error as error:
@@ -159,7 +226,7 @@ def _split(
             continue
         if cells is None:
             return
-        if any(cell.strip() for cell in cells):
+        if any(map(str.strip, cells)):
             yield line, cells
 
 

@@ -1,22 +1,39 @@
 """Check the values of a row, whatever format it came from."""
 
+import ast
+import json
 import re
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
-from ..records import MAX_DOCUMENT_LENGTH, NIL, Mention
-from .files import InvalidRow
+from ..attributes import UnclearDate, as_date
+from ..errors import NamesakeError
+from ..records import ASKED, MAX_DOCUMENT_LENGTH, NIL, Mention
+from .files import InvalidRow, Record, Source
 
 LIST_SEPARATOR = "|"
 
 _SHOWN_LENGTH = 100
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_KEY_WORD = re.compile(r"[^\W_]+")
+_ORIGIN = re.compile(r"x([0-9a-f]{16})@(\d{1,9})")
+_WHOLE_FLOAT = re.compile(r"(0|-?[1-9]\d*)\.0")
+_ROUNDED = re.compile(r"\d[.,]\d+[Ee]\+\d\d")
+_OTHER_SEPARATORS = re.compile(r"[;\r\n]")
+_PRINTED_LIST = re.compile(r"""\[\s*(?:['"\d].*)?\]""", re.DOTALL)
 
 
 def show(value: object) -> str:
     """A value, short enough for a message."""
     shown = repr(value[:_SHOWN_LENGTH] if isinstance(value, str) else value)
     return shown if len(shown) <= _SHOWN_LENGTH else f"{shown[:_SHOWN_LENGTH]}..."
+
+
+def plain_key(heading: str) -> str:
+    """One spelling for `Birth Date`, `birthDate` and `birth_date`."""
+    return "_".join(_KEY_WORD.findall(_CAMEL_HUMP.sub(" ", heading).lower()))
 
 
 def require(fields: Any, keys: Collection[str]) -> None:
@@ -40,8 +57,8 @@ def as_text(value: Any, key: str) -> str:
     return value
 
 
-def as_id(value: Any, key: str) -> str:
-    """An id as a string, which is empty for none: `12` equals `"12"`, and `"007"` stays."""
+def as_string(value: Any, key: str) -> str:
+    """A short value, which is empty for none: `12` equals `"12"`, and `"007"` stays."""
     if value is None:
         return ""
     if isinstance(value, str):
@@ -52,10 +69,65 @@ def as_id(value: Any, key: str) -> str:
     raise InvalidRow(f"{key} is {show(value)}, not a string or a whole number")
 
 
+def as_id(value: Any, key: str) -> str:
+    """An entity's id. pandas writes 12 as `12.0` in a column that has gaps."""
+    id = as_string(value, key)
+    if _ROUNDED.fullmatch(id):
+        raise InvalidRow(
+            f"{key} is {show(id)}, a long number that a spreadsheet has rounded; "
+            "format the column as text, and put the ids back"
+        )
+    return id[:-2] if _WHOLE_FLOAT.fullmatch(id) else id
+
+
+def as_strings(value: Any, key: str) -> list[str]:
+    """The distinct items of a list, or of a cell that holds one. A single value is one item."""
+    items = _split(value.strip()) if isinstance(value, str) else value
+    items = items if isinstance(items, list | tuple | set) else [items]
+    return list(dict.fromkeys(filter(None, (as_string(item, f"one of {key}") for item in items))))
+
+
 def as_ids(value: Any, key: str) -> list[str]:
-    """The distinct items of a list, or of a string with `|` between them."""
-    items = value.split(LIST_SEPARATOR) if isinstance(value, str) else as_list(value, key)
-    return list(dict.fromkeys(filter(None, (as_id(item, f"one of {key}") for item in items))))
+    """The distinct ids of a list, or of a cell that holds one."""
+    return list(dict.fromkeys(as_id(item, f"one of {key}") for item in as_strings(value, key)))
+
+
+def list_cell(items: Sequence[str]) -> str:
+    """A list in one cell, from which `as_strings` gets it back."""
+    joined = LIST_SEPARATOR.join(items)
+    is_clear = not items or _split(joined) == list(items)
+    return joined if is_clear else json.dumps(items, ensure_ascii=False)
+
+
+def _split(cell: str) -> list[Any]:
+    """A comma parts nothing, as it is inside many names."""
+    if _PRINTED_LIST.fullmatch(cell):
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return list(parse(cell))
+    return cell.split(LIST_SEPARATOR) if LIST_SEPARATOR in cell else _OTHER_SEPARATORS.split(cell)
+
+
+def circumstances(source: Source, record: Record) -> tuple[str, tuple[str, ...]]:
+    """A document's `date` and `involves`. A row is of use without them, so it is never refused."""
+    fields = record.fields
+    if isinstance(meta := fields.get("meta"), dict):  # Where Prodigy keeps all but the text.
+        fields = meta | fields
+    date, involves = "", list[str]()
+    try:
+        if "date" in fields:
+            date = as_date(fields["date"])
+    except UnclearDate as doubt:
+        date = doubt.year
+        source.warn(record.line, doubt, "Only the year of such dates is used")
+    except NamesakeError as cause:
+        source.warn(record.line, cause, "Such dates are not used")
+    try:
+        if "involves" in fields:
+            involves = as_ids(fields["involves"], "involves")
+    except InvalidRow as cause:
+        source.warn(record.line, cause, "Such values of involves are not used")
+    return date, tuple(involves)
 
 
 def as_list(value: Any, key: str) -> list[Any]:
@@ -95,7 +167,7 @@ def label_of(span: Mapping[str, Any]) -> str | None:
 def to_mention(text: str, span: Mapping[str, Any], entity: str | None = None) -> Mention:
     """Place a span in its text, by its offsets or else by its name."""
     name = span.get("mention", span.get("text"))
-    name = as_id(name, "the mention") if name else ""
+    name = as_string(name, "the mention") if name else ""
     start, end = _offset(span.get("start"), "start"), _offset(span.get("end"), "end")
     if start is None and end is None and name:
         start, end = _find(text, name)
@@ -110,11 +182,22 @@ def to_mention(text: str, span: Mapping[str, Any], entity: str | None = None) ->
             "count in this very text, with its line ends, and an emoji as one character"
         )
 
-    candidates = span.get("candidates")
-    if candidates is None or candidates == "":
-        return Mention(start, end, entity)
+    label, asked, candidates = span.get("label"), span.get("asked"), span.get("candidates")
     # Sorted, because published candidate lists put the right answer first.
-    return Mention(start, end, entity, tuple(sorted(as_ids(candidates, "candidates"))))
+    listed = None if candidates in (None, "") else tuple(sorted(as_ids(candidates, "candidates")))
+    label = label.strip() if isinstance(label, str) else ""
+    return Mention(start, end, entity, listed, label, asked if asked in ASKED else "")
+
+
+def write_origin(origin: tuple[int, int]) -> str:
+    """`Document.origin`, in a form that no spreadsheet takes for a number."""
+    return "x{:016x}@{}".format(*origin)
+
+
+def read_origin(value: Any) -> tuple[int, int] | None:
+    """None for any other value, as users have an `origin` of their own."""
+    parts = _ORIGIN.fullmatch(value.strip()) if isinstance(value, str) else None
+    return parts and (int(parts[1], 16), int(parts[2]))
 
 
 def _offset(value: Any, key: str) -> int | None:

@@ -2,27 +2,24 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from spacy.language import Language
-from spacy.tokens import Doc
 
 from ..atomic import is_stream
 from ..errors import NamesakeError
-from ..formats import Row, read_rows, write_links
+from ..formats import Row, document_from_doc, read_rows, write_links
 from ..formats.files import STANDARD_STREAM
 from ..linker import batched
 from ..progress import progress
-from ..records import NIL, Document, Link, Mention, Reason
+from ..records import NIL, Document, Link, Reason
 from .component import NamesakeLinker
 from .factories import NOT_NAMES
 from .folders import load_any
+from .texts import annotated
 
 Linked = tuple[Row, Document, Sequence[Link]]
-
-# spaCy's trained components need about a gigabyte for a text of this length.
-_LONGEST_PIECE = 100_000
 
 logger = logging.getLogger(__name__)
 
@@ -68,7 +65,7 @@ def link_file(
     errors: list[NamesakeError] = []
     if Path(source) != STANDARD_STREAM and not is_stream(Path(source)):
         ignore = (lambda fault: None) if skip_invalid else None
-        total = sum(1 for _ in read_rows(source, encoding=encoding, on_invalid=ignore))
+        total = sum(1 for _ in read_rows(source, encoding=encoding, on_invalid=ignore, quiet=True))
 
     def skip(fault: str) -> None:
         tally.skipped += 1
@@ -125,11 +122,10 @@ def read_with_mentions(
         )
     documents = [row.document for row in rows if row.has_mentions]
     if raw and ner:
-        docs = _annotated(load_any(ner), (d.text for d in progress(raw, "Finding names")))
+        docs = annotated(load_any(ner), progress(raw, "Finding names"))
         for document, doc in zip(raw, docs, strict=True):
             names = (ent for ent in doc.ents if ent.label_ not in NOT_NAMES)
-            mentions = tuple(Mention(ent.start_char, ent.end_char) for ent in names)
-            documents.append(Document(document.id, document.text, mentions))
+            documents.append(replace(document, mentions=document_from_doc(doc, names).mentions))
     return documents
 
 
@@ -139,38 +135,14 @@ def _titles(linker: NamesakeLinker, ids: list[str]) -> dict[str, str]:
     return dict(zip(kb.ids(rows[rows >= 0]), kb.titles(rows[rows >= 0]), strict=True))
 
 
-def _annotated(nlp: Language, texts: Iterable[str], disable: Sequence[str] = ()) -> Iterator[Doc]:
-    """Run a pipeline over texts of any length. A long one goes through it in pieces."""
-    pieces = ((piece, is_last) for text in texts for piece, is_last in _pieces(text))
-    docs = []
-    for doc, is_last in nlp.pipe(pieces, as_tuples=True, disable=disable):
-        docs.append(doc)
-        if is_last:
-            yield doc if len(docs) == 1 else Doc.from_docs(docs, ensure_whitespace=False)
-            docs = []
-
-
-def _pieces(text: str) -> Iterator[tuple[str, bool]]:
-    """Cut after a line if possible, so as not to part a name. Each piece says if it is the last."""
-    start = 0
-    while len(text) - start > _LONGEST_PIECE:
-        earliest, latest = start + _LONGEST_PIECE // 2, start + _LONGEST_PIECE
-        places = ((text.rfind(gap, earliest, latest), gap) for gap in ("\n", ". ", "。", " "))
-        end = next((place + len(gap) for place, gap in places if place >= 0), latest)
-        yield text[start:end], False
-        start = end
-    yield text[start:], True
-
-
 def _find_and_link(
     nlp: Language, linker: NamesakeLinker, documents: Sequence[Document]
 ) -> Iterator[tuple[Document, list[Link]]]:
-    later = nlp.pipe_names[nlp.pipe_names.index(linker.name) :]
-    docs = list(_annotated(nlp, (document.text for document in documents), later))
-    for document, prediction in zip(documents, linker.predict(docs), strict=True):
+    docs = list(annotated(nlp, documents, before=linker.name))
+    for document, doc, prediction in zip(documents, docs, linker.predict(docs), strict=True):
         answers = [
             (span, link or Link(span.kb_id_, None, Reason.KEPT)) for span, link in prediction
         ]
         answers = [(span, link) for span, link in answers if link.reason is not Reason.DISCARDED]
-        mentions = tuple(Mention(span.start_char, span.end_char) for span, _ in answers)
-        yield Document(document.id, document.text, mentions), [link for _, link in answers]
+        mentions = document_from_doc(doc, [span for span, _ in answers]).mentions
+        yield replace(document, mentions=mentions), [link for _, link in answers]

@@ -10,11 +10,17 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from ..errors import NamesakeError
-from ..formats import document_from_doc, entities_from_spacy_kb, read_entities, read_labelled
-from ..records import Document, Entity
+from ..formats import (
+    EntityList,
+    document_from_doc,
+    entities_from_spacy_kb,
+    read_entity_list,
+    read_labelled,
+)
+from ..records import NIL, Document, Entity
 
 Labelled: TypeAlias = Iterable[Doc | Document] | DocBin | str | Path | None
-Listed: TypeAlias = Iterable[Entity] | InMemoryLookupKB | str | Path | None
+Listed: TypeAlias = Iterable[Entity] | EntityList | InMemoryLookupKB | str | Path | None
 
 
 def as_documents(
@@ -40,24 +46,34 @@ def as_documents(
 
 
 def as_entities(source: Listed) -> list[Entity]:
+    return as_entity_list(source).entities
+
+
+def as_entity_list(source: Listed) -> EntityList:
+    """The entities and, for a file, what became of its columns."""
+    if isinstance(source, EntityList):
+        return source
     if isinstance(source, str | Path):
-        return read_entities(source)
+        return read_entity_list(source)
     if isinstance(source, InMemoryLookupKB):
-        return entities_from_spacy_kb(source)
+        return EntityList(entities_from_spacy_kb(source))
     entities = [source] if isinstance(source, Entity) else list(source or ())
     if wrong := [type(item).__name__ for item in entities if not isinstance(item, Entity)]:
         raise NamesakeError(
             f"The entity list holds a {wrong[0]}. Give spacy_namesake.Entity objects."
         )
-    return entities
+    return EntityList(entities)
 
 
 def _document(
     doc: Doc, number: int, spans_key: str | None, labels_discard: Container[str]
 ) -> Document:
     """Dates and numbers are no mentions when linking, so they are none here, unless labelled."""
-    document = document_from_doc(doc, id=str(doc.user_data.get("id", number)), spans_key=spans_key)
-    spans = doc.ents if spans_key is None else doc.spans.get(spans_key, ())
+    spans = [
+        span
+        for span in (doc.ents if spans_key is None else doc.spans.get(spans_key, ()))
+        if span.kb_id_ not in ("", NIL) or span.label_ not in labels_discard
+    ]
+    document = document_from_doc(doc, spans, id=str(doc.user_data.get("id", number)))
     pairs = zip(document.mentions, spans, strict=True)
-    names = (m for m, span in pairs if m.is_example or span.label_ not in labels_discard)
-    return replace(document, mentions=tuple(names))
+    return replace(document, mentions=tuple(replace(m, entity=s.kb_id_ or None) for m, s in pairs))

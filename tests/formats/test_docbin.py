@@ -1,9 +1,11 @@
+import datetime
+
 import pytest
 import spacy
 from spacy.tokens import DocBin, Span
 
 from spacy_namesake.formats import document_from_doc, read_labelled, read_rows
-from spacy_namesake.records import NIL, Document, Mention
+from spacy_namesake.records import Document, Mention
 
 
 @pytest.fixture
@@ -12,13 +14,17 @@ def doc():
 
 
 def test_document_from_doc(doc):
-    doc.ents = [Span(doc, n, n + 1, "PER", kb_id=id) for n, id in [(0, "Q1"), (2, NIL), (4, "")]]
-    doc.spans["names"] = [doc[4:5], doc[0:3]]
-    mentions = (Mention(0, 3, "Q1"), Mention(8, 10, NIL), Mention(15, 17))
-    assert document_from_doc(doc, id="a") == Document("a", doc.text, mentions)
-    in_group = document_from_doc(doc, id="a", spans_key="names")
-    assert in_group.mentions == (Mention(15, 17), Mention(0, 10))
-    assert document_from_doc(doc, id="a", spans_key="absent").mentions == ()
+    doc.ents = [Span(doc, n, n + 1, label) for n, label in [(0, "PER"), (2, "NAME")]]
+    doc.user_data |= {"date": datetime.date(1848, 11, 6), "involves": ["Q1", 2]}
+    mentions = (Mention(0, 3, label="PER"), Mention(8, 10))
+    expected = Document("a", doc.text, mentions, "1848-11-06", ("Q1", "2"))
+    assert document_from_doc(doc, doc.ents, id="a") == expected
+
+
+def test_a_docs_date_of_another_kind_is_passed_over_with_a_warning(doc, caplog):
+    doc.user_data["date"] = "yesterday"
+    assert document_from_doc(doc, ()).date == ""
+    assert "doc.user_data: 'yesterday' is not a date" in caplog.text
 
 
 def test_labels_in_a_span_group_are_found(doc, write, labels):

@@ -1,0 +1,115 @@
+"""Unlabelled texts, as a stream of documents that have their mentions."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import tee
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from spacy.language import Language
+from spacy.tokens import Doc, DocBin, Span
+from spacy.vocab import Vocab
+
+from ..errors import NamesakeError
+from ..formats import Row, document_from_doc, read_rows
+from ..linker import batched
+from ..progress import progress
+from ..records import Document
+
+if TYPE_CHECKING:
+    from .component import NamesakeLinker
+
+Unlabelled: TypeAlias = Iterable[Doc | Document | str] | DocBin | str | Path
+"""A string alone is a path. In a list, it is a text."""
+
+# spaCy's trained components need about a gigabyte for a text of this length.
+_LONGEST_PIECE = 100_000
+
+
+def stream_texts(
+    source: Unlabelled,
+    nlp: Language | None,
+    linker: "NamesakeLinker",
+    *,
+    encoding: str = "utf-8",
+    on_invalid: Callable[[str], None] | None = None,
+) -> Iterator[Document]:
+    """Each text with its mentions, and without their labels, in order and a batch at a time.
+
+    A text that comes without spans gets them from the components of `nlp` that precede `linker`.
+    """
+    if isinstance(source, str | Path):
+        rows = read_rows(source, encoding=encoding, on_invalid=on_invalid, shards=True)
+    else:
+        rows = _python_rows(source, linker)
+    for group in batched(progress(rows, "Reading texts"), lambda row: row.document):
+        raw = [row.document for row in group if not row.has_mentions]
+        if raw and nlp is None:
+            raise NamesakeError(
+                f"Text {raw[0].id!r} has no mentions, and there is no pipeline to find them. "
+                "Give Docs that have entities."
+            )
+        docs = annotated(nlp, raw, before=linker.name) if nlp else iter(())
+        for row in group:
+            mentions = row.document.mentions
+            if not row.has_mentions:
+                doc = next(docs)
+                mentions = document_from_doc(doc, _spans(doc, linker) or ()).mentions
+            names = [mention for mention in mentions if mention.label not in linker.labels_discard]
+            yield replace(row.document, mentions=tuple(names))
+
+
+def annotated(nlp: Language, documents: Iterable[Document], before: str = "") -> Iterator[Doc]:
+    """Run a pipeline, up to the component `before`, over texts of any length."""
+    later = nlp.pipe_names[nlp.pipe_names.index(before) :] if before in nlp.pipe_names else []
+    documents, again = tee(documents)
+    pieces = (piece for document in documents for piece in _pieces(document.text))
+    docs = []
+    for doc, is_last in nlp.pipe(pieces, as_tuples=True, disable=later):
+        docs.append(doc)
+        if is_last:
+            whole = doc if len(docs) == 1 else Doc.from_docs(docs, ensure_whitespace=False)
+            document, docs = next(again), []
+            if document.date or document.involves:
+                whole.user_data |= {"date": document.date, "involves": document.involves}
+            yield whole
+
+
+def _pieces(text: str) -> Iterator[tuple[str, bool]]:
+    """Cut after a line if possible, so as not to part a name. Each piece says if it is the last."""
+    start = 0
+    while len(text) - start > _LONGEST_PIECE:
+        earliest, latest = start + _LONGEST_PIECE // 2, start + _LONGEST_PIECE
+        places = ((text.rfind(gap, earliest, latest), gap) for gap in ("\n", ". ", "。", " "))
+        end = next((place + len(gap) for place, gap in places if place >= 0), latest)
+        yield text[start:end], False
+        start = end
+    yield text[start:], True
+
+
+def _python_rows(source: Any, linker: "NamesakeLinker") -> Iterator[Row]:
+    if isinstance(source, DocBin):
+        source = source.get_docs(Vocab())
+    for number, item in enumerate([source] if isinstance(source, Doc | Document) else source, 1):
+        if isinstance(item, str):
+            document, has_mentions = Document(str(number), item), False
+        elif isinstance(item, Doc):
+            spans = _spans(item, linker)
+            id = str(item.user_data.get("id", number))
+            document, has_mentions = document_from_doc(item, spans or (), id=id), spans is not None
+        elif isinstance(item, Document):
+            mentions = tuple(replace(mention, entity=None) for mention in item.mentions)
+            document, has_mentions = replace(item, mentions=mentions), bool(mentions)
+        else:
+            raise NamesakeError(
+                f"Item {number} of the texts is a {type(item).__name__}. Give strings or Docs, or "
+                "the path of one file or folder."
+            )
+        yield Row(document, {}, [{}] * len(document.mentions) if has_mentions else None)
+
+
+def _spans(doc: Doc, linker: "NamesakeLinker") -> Iterable[Span] | None:
+    """None if nothing has looked for names in the Doc."""
+    if linker.spans_key is not None:
+        return doc.spans.get(linker.spans_key)
+    return doc.ents if doc.has_annotation("ENT_IOB") else None
