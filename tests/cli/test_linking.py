@@ -130,7 +130,7 @@ def test_outputs_that_would_do_harm_are_refused(link, pipeline_folder, tmp_path)
     source = written(tmp_path / "in.jsonl", GOOD)
     for output in (source, pipeline_folder("fast") / "meta.json"):
         assert "would overwrite the input" in link(source, "--output", output, status=1).err
-    assert "Name a .jsonl" in link(source, "--output", tmp_path / "out.xlsx", status=1).err
+    assert "Name a .jsonl" in link(source, "--output", tmp_path / "out.parquet", status=1).err
     assert list(tmp_path.iterdir()) == [source]
     assert source.read_text() == GOOD
 
