@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from .atomic import SCRATCH_PREFIX, locked, replacing_file
+from .atomic import SCRATCH_PREFIX, replacing_file
 from .columns import Array
 from .errors import NamesakeError
 
@@ -29,6 +29,7 @@ MANIFEST = "manifest.json"
 _VERIFIED_KB_BYTES = 1 << 28
 # A map holds a file open. A linker has dozens, and macOS allows a process 256.
 _SMALLEST_MAPPED_BYTES = 1 << 20
+_ANY_ARRAY = f"*.{'[0-9a-f]' * 8}.npy"
 _REMEDY = "Restore the pipeline from a copy, or build it again."
 
 
@@ -44,14 +45,21 @@ class Stored:
 def write_folder(
     path: Path, settings: Mapping[str, Any], arrays: Iterable[tuple[str, Array]]
 ) -> None:
-    """Only the arrays that changed are written, so that an edit does not copy the encoder."""
-    with locked(path):
-        try:
-            checksums = {name: _write_array(path, name, array) for name, array in arrays}
-            with replacing_file(path / MANIFEST) as stream:
-                stream.write(_manifest(settings, checksums))
-        finally:
-            _remove_unused(path)
+    """Only the arrays that changed are written, so that an edit does not copy the encoder.
+
+    Where others may write too, hold the folder's lock.
+    """
+    try:
+        checksums = {name: _write_array(path, name, array) for name, array in arrays}
+        with replacing_file(path / MANIFEST) as stream:
+            stream.write(_manifest(settings, checksums))
+    finally:
+        _remove_unused(path)
+
+
+def clear_folder(path: Path) -> None:
+    for file in (path / MANIFEST, *path.glob(_ANY_ARRAY)):
+        file.unlink(missing_ok=True)
 
 
 def read_folder(path: Path, *, verify_all: bool = False) -> Stored:
@@ -146,7 +154,7 @@ def _remove_unused(path: Path) -> None:
     except (OSError, NamesakeError):
         return
     used = {_file_name(*entry) for entry in checksums.items()}
-    for file in (*path.glob(_file_name("*", "[0-9a-f]" * 8)), *path.glob(f"{SCRATCH_PREFIX}*")):
+    for file in (*path.glob(_ANY_ARRAY), *path.glob(f"{SCRATCH_PREFIX}*")):
         if file.name not in used:
             with suppress(PermissionError):  # Windows keeps a mapped file. The next save gets it.
                 file.unlink()

@@ -49,6 +49,19 @@ def test_a_rerun_links_only_what_changed(link, namesake, own_pipeline, shards, t
     assert "now: 3." in link("--threshold", 0.9)
 
 
+def test_the_output_of_a_deleted_shard_goes_unless_it_was_edited(link, shards, tmp_path):
+    link()
+    output = tmp_path / "out"
+    shutil.rmtree(shards / "day 2")
+    (shards / "b.txt").unlink()
+    for name in ("b.txt.jsonl", "notes.txt"):
+        (output / name).write_text("mine")
+    printed = link()
+    assert "Removed" in printed and "Kept" in printed
+    assert {path.name for path in output.glob("[!.]*")} == {"a.jsonl", "b.txt.jsonl", "notes.txt"}
+    assert [path.name for path in (output / ".receipts").iterdir()] == ["a.jsonl.json"]
+
+
 def test_a_bad_shard_stops_no_other(link, shards, tmp_path):
     (shards / "a.jsonl").write_text('{"text": "Mercury"}\n{"text": 1}\n')
     printed = link(status=1)
@@ -159,3 +172,15 @@ def test_a_scheduler_that_has_stopped(link):
         address = stopped.scheduler_address
     with dask.config.set({"distributed.comm.timeouts.connect": "1s"}):
         assert "Cannot reach a Dask scheduler" in link("--scheduler", address, status=1)
+
+
+@pytest.mark.slow
+def test_a_cluster_with_no_worker_left(link, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(workers, "_LOOK_SECONDS", 0.1)
+    monkeypatch.setattr(workers, "_PATIENCE_SECONDS", 0.2)
+    options = {"scheduler_kwargs": {"dashboard_address": "127.0.0.1:0", "dashboard": False}}
+    with distributed.LocalCluster(host="127.0.0.1", n_workers=0, **options) as empty:
+        printed = link("--scheduler", empty.scheduler_address, status=1)
+    assert "has no worker. Waiting" in printed
+    assert "Start one with `dask worker" in printed

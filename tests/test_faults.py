@@ -65,7 +65,8 @@ def test_a_save_that_is_killed_at_every_step(tmp_path):
     folder = tmp_path / "linker"
 
     def save(value):
-        storage.write_folder(folder, {}, [(name, np.array([value])) for name in "ab"])
+        with atomic.locked(folder):
+            storage.write_folder(folder, {}, [(name, np.array([value])) for name in "ab"])
 
     seen = []
     for step in count():

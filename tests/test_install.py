@@ -1,4 +1,4 @@
-"""Install as a user would, outside the checkout, and with only the declared requirements.
+"""Install in each way that a user would, with only the declared requirements.
 
 The requirements are linked in from the running environment, which saves gigabytes of downloads.
 """
@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
-from spacy_namesake.settings import PRESETS, read_config
+from spacy_namesake.settings import PRESETS, Settings
 
 ROOT = Path(__file__).parents[1]
 SETUP = ConfigParser()
@@ -32,12 +32,6 @@ for arguments in json.loads(sys.argv[1]):
     except SystemExit as exit:
         print("status", exit.code or 0)
 """
-
-
-def test_every_package_is_listed():
-    folders = (file.parent for file in ROOT.glob("spacy_namesake/**/__init__.py"))
-    packages = {".".join(folder.relative_to(ROOT).parts) for folder in folders}
-    assert packages <= set(SETUP["options"]["packages"].split())
 
 
 def required(lines, found, extras=()):
@@ -64,19 +58,33 @@ class Environment:
                 if not (self.packages / top).exists():
                     (self.packages / top).symlink_to(installed.locate_file(top))
 
-    def install(self, source):
+    def install(self, *source):
         pip = (sys.executable, "-m", "pip", "--python", self.scripts / "python")
-        self._process(*pip, "install", "--no-index", "--no-build-isolation", source)
+        self._process(*pip, "install", "--no-index", "--no-build-isolation", *source)
 
-    def run(self, program, *arguments):
+    def run(self, program, *arguments, cwd=None):
         """Offline, with an empty model cache."""
         variables = {k: v for k, v in os.environ.items() if not k.startswith(("HF_", "PYTHON"))}
         variables |= {"HF_HOME": str(self.folder / "cache"), "HF_HUB_OFFLINE": "1"}
-        return self._process(self.scripts / program, *arguments, cwd=self.folder, env=variables)
+        return self._process(
+            self.scripts / program, *arguments, cwd=cwd or self.folder, env=variables
+        )
 
     def commands(self, *lines):
         """Several commands in one process, as imports take longer than they do."""
         return self.run("python", "-c", COMMANDS, json.dumps(lines, default=str))
+
+    def workflow(self, name, project, *, cwd=None):
+        arguments = ("project", "run", name, project, "--vars.config", "fast")
+        return self.run("python", "-m", "spacy", *arguments, cwd=cwd)
+
+    def files(self):
+        return package_files(self.packages)
+
+
+def package_files(folder):
+    files = (file for file in (folder / "spacy_namesake").rglob("*") if file.is_file())
+    return {file.relative_to(folder): file.read_bytes() for file in files if file.suffix != ".pyc"}
 
 
 @pytest.fixture(scope="module")
@@ -84,11 +92,18 @@ def source(tmp_path_factory):
     if os.name == "nt":
         pytest.skip("needs symbolic links")
     folder = tmp_path_factory.mktemp("source")
-    for name in ("assets", "configs", "spacy_namesake"):
+    for name in ("assets", "benchmarks", "configs", "scripts", "spacy_namesake"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("LICENSE", "MANIFEST.in", "README.md", "pyproject.toml", "setup.cfg"):
+    for name in (".gitignore", "LICENSE", "MANIFEST.in", "README.md", "project.yml"):
+        shutil.copy(ROOT / name, folder)
+    for name in ("pyproject.toml", "setup.cfg"):
         shutil.copy(ROOT / name, folder)
     return folder
+
+
+@pytest.fixture
+def clone(source, tmp_path):
+    return shutil.copytree(source, tmp_path / "clone", ignore=shutil.ignore_patterns("*.egg-info"))
 
 
 @pytest.fixture(scope="module")
@@ -114,8 +129,7 @@ def build_link_evaluate(preset, assets, *options):
 def test_every_config_works_from_a_wheel(from_wheel, assets, tiny_bert):
     lines = []
     for preset in PRESETS:
-        settings = read_config(preset)["components"]["namesake_linker"]["settings"]
-        has_model = settings["encoder"]["kind"] == "transformer"
+        has_model = Settings.load(preset).encoder.kind == "transformer"
         options = ("--encoder", tiny_bert, "--tune-steps", "1") if has_model else ()
         lines += build_link_evaluate(preset, assets, *options)
     printed = from_wheel.commands(*lines)
@@ -139,20 +153,38 @@ def test_missing_extras_are_named(from_wheel, pipeline_folder, assets):
 
 
 @pytest.mark.slow
-def test_a_git_url_installs_the_same_files(from_wheel, source, process, contents, tmp_path, assets):
-    clone = shutil.copytree(source, tmp_path / "clone")
-    shutil.copy(ROOT / ".gitignore", clone)
+def test_the_workflow_runs_in_the_clone_after_a_plain_install(clone, source, process, tmp_path):
+    """There the clone's own package comes first on the path, and the installed one second."""
+    environment = Environment(tmp_path, process)
+    environment.install(clone)
+    assert environment.files() == package_files(source)
+    assert "most probable sense" in environment.workflow("all", ".", cwd=clone)
+
+
+@pytest.mark.slow
+def test_the_workflow_runs_on_a_wheel_with_no_source_beside_it(from_wheel, clone, source):
+    assert from_wheel.files() == package_files(source)
+    shutil.rmtree(clone / "spacy_namesake")
+    from_wheel.workflow("from-list", clone)
+    assert " -> " in from_wheel.workflow("show-from-list", clone)
+    assert "usage" in from_wheel.run("python", "-m", "benchmarks.papers.download", "-h", cwd=clone)
+
+
+@pytest.mark.slow
+def test_an_editable_install_works_outside_the_clone(clone, process, tmp_path, assets):
+    environment = Environment(tmp_path, process)
+    environment.install("--editable", clone)
+    assert environment.commands(*build_link_evaluate("fast", assets)).count("status 0") == 3
+
+
+@pytest.mark.slow
+def test_a_git_url_installs_the_same_files(clone, source, process, tmp_path, assets):
     identity = ("-c", "user.name=Test", "-c", "user.email=test@example.org")
     for arguments in (["init"], ["add", "."], [*identity, "commit", "--no-gpg-sign", "-m", "All"]):
         process("git", *arguments, cwd=clone)
     environment = Environment(tmp_path, process)
     environment.install(f"git+{clone.as_uri()}")
-
-    ours, theirs = (
-        {n: data for n, data in contents(e.packages / "spacy_namesake").items() if ".pyc" not in n}
-        for e in (environment, from_wheel)
-    )
-    assert ours == theirs
+    assert environment.files() == package_files(source)
     assert environment.commands(*build_link_evaluate("fast", assets)).count("status 0") == 3
 
 

@@ -61,8 +61,9 @@ def test_another_corpus_config_and_language(project, run, namesake, assets, tiny
     for split in ("train", "dev", "test"):
         namesake("convert", assets / f"{split}.jsonl", project / "mine" / f"{split}.csv")
     shutil.copytree(tiny_bert, project / "bert")
-    config = (project / "configs" / "paper.cfg").read_text().replace("steps = 100", "steps = 1")
-    (project / "configs" / "mine.cfg").write_text(config)
+    config, block = (project / "configs" / "paper.cfg").read_text(), "namesake_linker.settings]"
+    mine = config.replace(block, f'{block}\ntuning = {{"steps": 1}}')
+    (project / "configs" / "mine.cfg").write_text(mine)
     before = set(project.iterdir())
 
     run("all", corpus="mine", extension="csv", config="configs/mine.cfg", lang="de", encoder="bert")

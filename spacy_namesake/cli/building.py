@@ -13,6 +13,9 @@ from ..records import Document
 from . import options
 
 Steps = Annotated[int | None, Option(min=0, help="Tuning steps, if not the config's. 0 is none.")]
+DiscardEdits = Annotated[
+    bool, Option("--discard-edits", help="Replace OUT even if that loses edits made to it.")
+]
 Base = Annotated[str | None, Option(help="A spaCy pipeline whose NER finds the mentions.")]
 
 
@@ -40,6 +43,7 @@ def build(
     snippets: Annotated[
         bool, Option("--snippets", help="Keep the text around each example, for explanations.")
     ] = False,
+    discard_edits: DiscardEdits = False,
     device: options.Device = None,
     scheduler: options.Scheduler = None,
     encoding: options.Encoding = "utf-8",
@@ -56,11 +60,13 @@ def build(
     dev_documents = _read_dev(dev, encoding, skip_invalid)
     listed = read_entities(entities, encoding=encoding) if entities else []
     from ..pipeline import folders
+    from ..pipeline.journal import Journal
     from ..training.tuning import holds_only_a_note
 
     if encoder and holds_only_a_note(Path(encoder)):
         encoder = None
-    folders.check_output(out)
+    is_replacing = out.exists() and not discard_edits
+    folders.check_output(out, Journal.of_build(documents, listed) if is_replacing else None)
     nlp = folders.new_pipeline(config, lang=lang, base=base)
     linker = folders.linker_in(nlp)
     linker.runtime = linker.runtime.on(device)
@@ -79,7 +85,7 @@ def build(
             linker.runtime = stack.enter_context(remote)
         summary = linker.fit(documents, entities=listed, dev=dev_documents, precision=precision)
     del documents, listed  # Saving a large KB needs their room.
-    folders.save(nlp, out)
+    folders.save(nlp, out, discard_edits=discard_edits)
     typer.echo(
         f"{summary}\nSaved {out}. It links at {linker.core.settings.scorer.threshold:.3g} and up."
     )
@@ -125,6 +131,7 @@ def adjust(
     out: Annotated[Path, Argument(help="The pipeline folder to write.")],
     dev: options.Dev = None,
     precision: options.Precision = None,
+    discard_edits: DiscardEdits = False,
     device: options.Device = None,
     encoding: options.Encoding = "utf-8",
     skip_invalid: options.SkipInvalid = False,
@@ -135,14 +142,14 @@ def adjust(
     from ..pipeline import folders
     from ..training import build
 
-    folders.check_output(out)
     nlp, linker = folders.load_to_change(pipeline, device=device)
+    folders.check_output(out, None if discard_edits else linker.slot.journal)
     if linker.core.settings.scorer.kind == "threshold":
         linker.core = build.adjust(linker.core)
     elif not documents:
         typer.echo("This scorer reads no entity thresholds, so only --dev would change it.")
     linker.core = build.calibrate(linker.core, documents, precision)
-    folders.save(nlp, out)
+    folders.save(nlp, out, discard_edits=discard_edits)
     typer.echo(f"Saved {out}. It links at {linker.core.settings.scorer.threshold:.3g} and up.")
 
 

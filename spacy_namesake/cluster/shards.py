@@ -7,12 +7,12 @@ so a shard that a fault interrupted at any point is simply linked again.
 import hashlib
 import json
 import logging
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from spacy.language import Language
 
@@ -95,6 +95,7 @@ def link_shards(job: Job, source: Path, output: Path, *, scheduler: str | None =
         if scheduler:
             results = stack.enter_context(connect(scheduler)).run(_link_shard, tasks)
         (output / _RECEIPTS).mkdir(parents=True, exist_ok=True)
+        _remove_orphans(output, set(shards.values()))
         outcomes = []
         for _, (outcome, faults) in progress(results, "Shards", len(tasks)):
             outcomes += [outcome] if outcome else []
@@ -123,6 +124,32 @@ def _check_output(source: Path, output: Path) -> None:
         )
 
 
+def _remove_orphans(folder: Path, names: Container[Path]) -> None:
+    """Remove the output of each shard that is gone, unless somebody has changed it since."""
+    for receipt in list((folder / _RECEIPTS).rglob("*.json")):
+        name = receipt.relative_to(folder / _RECEIPTS).with_suffix("")
+        if name in names:
+            continue
+        if (output := folder / name).is_file():
+            if _read_receipt(receipt).get("output") == _checksum(output):
+                output.unlink()
+                logger.info("Removed %s, as its input is gone.", output)
+            else:
+                logger.warning("Kept %s: its input is gone, but it was edited.", output)
+        receipt.unlink()
+        for parent in name.parents[:-1]:
+            for place in (folder / parent, folder / _RECEIPTS / parent):
+                with suppress(OSError):  # It still holds something.
+                    place.rmdir()
+
+
+def _read_receipt(file: Path) -> dict[str, Any]:
+    try:
+        return json.loads(file.read_bytes())
+    except (OSError, ValueError):
+        return {}
+
+
 def _link_shard(job: Job, shard: Path, folder: Path, name: Path) -> _Result:
     if not shard.is_file():
         return None, [f"{shard} is gone, or a worker cannot see it. Use a shared file system."]
@@ -132,10 +159,10 @@ def _link_shard(job: Job, shard: Path, folder: Path, name: Path) -> _Result:
         "input": _checksum(shard),
         **{key: value for key, value in asdict(job).items() if key not in ("pipeline", "device")},
     }
-    with suppress(OSError, ValueError, KeyError):
-        earlier = json.loads(receipt.read_bytes())
-        if earlier["made_from"] == made_from and earlier["output"] == _checksum(output):
-            return Outcome(Tally(**earlier["tally"]), finished_earlier=1), []
+    earlier = _read_receipt(receipt)
+    is_current = earlier.get("made_from") == made_from and output.is_file()
+    if is_current and earlier["output"] == _checksum(output):
+        return Outcome(Tally(**earlier["tally"]), finished_earlier=1), []
 
     nlp, linker = kept(job, job.load)
     skipped: list[str] = []

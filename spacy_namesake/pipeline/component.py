@@ -17,6 +17,7 @@ from ..records import NIL, Document, Link, Mention, Reason
 from ..settings import Settings
 from . import annotations
 from .batching import BatchPipe
+from .journal import Journal
 from .slot import LinkerSlot
 from .sources import Labelled, Listed, as_documents, as_entities
 
@@ -52,30 +53,30 @@ class NamesakeLinker(BatchPipe):
         self.labels_discard = frozenset(labels_discard)
         self.overwrite = overwrite
         self.spans_key = spans_key
-        self._slot = LinkerSlot(runtime)
+        self.slot = LinkerSlot(runtime)
 
     @property
     def core(self) -> Linker:
         """The fitted linker, which works on plain records."""
-        if self._slot.linker is None:
+        if self.slot.linker is None:
             raise NamesakeError(
                 f"{self.name} has no knowledge base. Call nlp.get_pipe({self.name!r}).fit(docs), "
                 f"or take a built one: nlp.add_pipe({self.name!r}, source=spacy.load('my-linker'))."
             )
-        return self._slot.linker
+        return self.slot.linker
 
     @core.setter
     def core(self, linker: Linker) -> None:
-        self._slot.linker = linker
+        self.slot.linker = linker
 
     @property
     def runtime(self) -> Runtime:
         """Where the next linker that is fitted or loaded will run."""
-        return self._slot.runtime
+        return self.slot.runtime
 
     @runtime.setter
     def runtime(self, runtime: Runtime) -> None:
-        self._slot.runtime = runtime
+        self.slot.runtime = runtime
 
     def annotate(self, docs: Sequence[Doc]) -> None:
         self.set_annotations(docs, self.predict(docs))
@@ -83,7 +84,7 @@ class NamesakeLinker(BatchPipe):
     def predict(self, docs: Sequence[Doc]) -> list[Prediction]:
         """The links of each Doc's spans. This changes nothing."""
         spans = [self._spans(doc) for doc in docs]
-        documents = map(self._document, docs, spans)
+        documents = map(_document, docs, map(self._names, spans))
         predictions = []
         for own, links in zip(
             spans, self.core.link(documents, threshold=self.threshold), strict=True
@@ -107,16 +108,17 @@ class NamesakeLinker(BatchPipe):
         """Replace the KB with one built from labelled Docs, an entity list, or both."""
         from ..training.build import build
 
+        documents, listed = self._labelled(docs), as_entities(entities)
         linker, summary = build(
-            self._labelled(docs),
+            documents,
             self.settings,
-            entities=as_entities(entities),
+            entities=listed,
             dev=self._labelled(dev),
             precision=precision,
             runtime=self.runtime,
         )
-        with self._slot.lock:
-            self.core = linker
+        with self.slot.lock:
+            self.core, self.slot.journal = linker, Journal.of_build(documents, listed)
         return summary
 
     def initialize(
@@ -131,7 +133,7 @@ class NamesakeLinker(BatchPipe):
         """Fit on the files that the config names, or else on the examples. A KB in place stays."""
         if train or entities:
             self.fit(train, entities=entities, dev=dev)
-        elif self._slot.linker is None:
+        elif self.slot.linker is None:
             documents = self._labelled(example.reference for example in get_examples())
             if any(m.is_example for document in documents for m in document.mentions):
                 self.fit(documents, dev=dev)
@@ -139,28 +141,32 @@ class NamesakeLinker(BatchPipe):
     def add(self, docs: Labelled = None, *, entities: Listed = None) -> Summary:
         """Add examples, entities and aliases to the KB. Nothing is retrained."""
         documents, listed = self._labelled(docs), as_entities(entities)
-        with self._slot.lock:
+        with self.slot.lock:
             self.core, summary = self.core.add(documents, listed)
+            self.slot.journal = self.slot.journal.added(documents, listed)
         return summary
 
     def remove(self, *ids: str) -> None:
-        with self._slot.lock:
-            self.core = self.core.remove([str(id) for id in ids])
+        removed = [str(id) for id in ids]
+        with self.slot.lock:
+            self.core = self.core.remove(removed)
+            self.slot.journal = self.slot.journal.removed(removed)
 
     def merge(self, keep: str, *others: str) -> None:
         """Fold other entities into `keep`. Their ids leave the KB."""
-        with self._slot.lock:
-            self.core = self.core.merge(str(keep), [str(id) for id in others])
+        kept, merged = str(keep), [str(id) for id in others]
+        with self.slot.lock:
+            self.core = self.core.merge(kept, merged)
+            self.slot.journal = self.slot.journal.merged(kept, merged)
 
     def explain(self, span: Span) -> Explanation:
         """The span's candidates, what counted for and against each, and their nearest examples."""
-        document = self._document(span.doc, self._spans(span.doc))
-        mention = Mention(span.start_char, span.end_char)
-        if mention not in document.mentions:
-            document = Document("", span.doc.text, (*document.mentions, mention))
-        return self.core.explain(
-            document, document.mentions.index(mention), threshold=self.threshold
-        )
+        names = self._names(self._spans(span.doc))
+        bounds = [(name.start, name.end) for name in names]
+        if (span.start, span.end) not in bounds:
+            names, bounds = [*names, span], [*bounds, (span.start, span.end)]
+        place = bounds.index((span.start, span.end))
+        return self.core.explain(_document(span.doc, names), place, threshold=self.threshold)
 
     def audit(self, docs: Labelled) -> "Audit":
         """Check the labelled data that the KB was made from for likely mistakes."""
@@ -186,17 +192,17 @@ class NamesakeLinker(BatchPipe):
         return scores | {"namesake_most_probable_sense": evaluation.baseline_metrics()}
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        self._slot.to_disk(Path(path))
+        self.slot.to_disk(Path(path))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        self._slot.from_disk(Path(path))
+        self.slot.from_disk(Path(path))
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return self._slot.to_bytes()
+        return self.slot.to_bytes()
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        self._slot.from_bytes(data)
+        self.slot.from_bytes(data)
         return self
 
     def __setstate__(self, state: Any) -> None:
@@ -210,10 +216,8 @@ class NamesakeLinker(BatchPipe):
     def _spans(self, doc: Doc) -> Sequence[Span]:
         return doc.ents if self.spans_key is None else list(doc.spans.get(self.spans_key, ()))
 
-    def _document(self, doc: Doc, spans: Sequence[Span]) -> Document:
-        names = [span for span in spans if span.label_ not in self.labels_discard]
-        mentions = tuple([Mention(span.start_char, span.end_char) for span in names])
-        return Document("", doc.text if mentions else "", mentions)
+    def _names(self, spans: Sequence[Span]) -> list[Span]:
+        return [span for span in spans if span.label_ not in self.labels_discard]
 
     def _answer(self, span: Span, answers: Iterator[Link]) -> Link | None:
         is_name = span.label_ not in self.labels_discard
@@ -227,3 +231,10 @@ class NamesakeLinker(BatchPipe):
             # Another linker's doubts say more than that this one has never heard the name.
             return None if owner and not link.candidates else link
         return None if owner else Link(span.kb_id_, None, Reason.KEPT)
+
+
+def _document(doc: Doc, names: Sequence[Span]) -> Document:
+    if not names:
+        return Document("", "")
+    mentions = [Mention(span.start_char, span.end_char, label=span.label_) for span in names]
+    return Document("", doc.text, tuple(mentions))

@@ -4,6 +4,7 @@ from typing import Any
 
 from spacy.language import Language
 
+FINDER = "namesake_finder"
 NOT_NAMES = ["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"]
 
 
@@ -66,7 +67,7 @@ def make_linker(
 
 
 @Language.factory(
-    "namesake_finder",
+    FINDER,
     assigns=["doc.ents"],
     default_config={"linker": "namesake_linker", "label": "NAME"},
 )

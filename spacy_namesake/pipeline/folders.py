@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,10 @@ from ..atomic import SCRATCH_PREFIX, locked, recover, replacing_folder
 from ..errors import NamesakeError
 from ..settings import FACTORY, linker_block, read_config
 from .component import NamesakeLinker
+from .factories import FINDER
+from .journal import Journal
+from .slot import check_edits
+from .vocabulary import write_own_strings
 
 _CONFIG = "config.cfg"
 _SPACY_FILES = {_CONFIG, "meta.json", "tokenizer", "vocab"}
@@ -22,22 +26,21 @@ _SPACY_FILES = {_CONFIG, "meta.json", "tokenizer", "vocab"}
 def new_pipeline(
     config: str | Path, *, lang: str | None = None, base: str | None = None
 ) -> Language:
-    """A pipeline with an empty linker, after `base`, and after a finder if nothing finds names."""
+    """A pipeline with an empty linker, after `base` and a finder of the names that it misses."""
     options = {key: value for key, value in linker_block(config).items() if key != "factory"}
     if not base:
         try:
             nlp = spacy.blank(lang or read_config(config).get("nlp", {}).get("lang", "en"))
         except ImportError as error:
             raise NamesakeError(f"spaCy cannot load the language {lang!r}: {error}") from error
-        nlp.add_pipe("namesake_finder")
     else:
         nlp = load_any(base)
         if lang not in (None, nlp.lang):
             raise NamesakeError(f"{base} is for {nlp.lang!r}, not {lang!r}. Leave out --lang.")
         if FACTORY in nlp.component_names:
             nlp.remove_pipe(FACTORY)
-        if not any("doc.ents" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names):
-            nlp.add_pipe("namesake_finder")
+    if FINDER not in nlp.pipe_factories.values():
+        nlp.add_pipe(FINDER)
     nlp.add_pipe(FACTORY, config=options)
     return nlp
 
@@ -56,20 +59,42 @@ def linker_in(nlp: Language, name: str = FACTORY) -> NamesakeLinker:
     return linker
 
 
-def check_output(path: Path) -> None:
-    """Refuse now what `save` would refuse after the long work."""
+def check_output(path: Path, successor: Journal | None = None) -> None:
+    """Refuse now what `save` would refuse after the long work, for a linker with this journal."""
     with locked(path):
         _check_replaceable(path)
+        if successor:
+            for folder in _saved_linkers(path):
+                check_edits(folder, successor)
 
 
-def save(nlp: Language, path: Path) -> None:
-    with replacing_folder(path) as folder:
-        nlp.to_disk(folder)
-        _check_replaceable(path)
+def save(nlp: Language, path: str | Path, *, discard_edits: bool = False) -> None:
+    """Save a whole pipeline in one step, without the words of the texts that it has seen.
+
+    A folder that has changed since `nlp` was loaded from it, or that has edits which `nlp` lacks,
+    is replaced only with `discard_edits`.
+    """
+    path = Path(path)
+    slots = {name: pipe.slot for name, pipe in nlp.components if isinstance(pipe, NamesakeLinker)}
+    with ExitStack() as stack:
+        for slot in slots.values():
+            stack.enter_context(slot.lock)
+        with replacing_folder(path) as folder:
+            nlp.to_disk(folder, exclude=["strings"])
+            write_own_strings(nlp, folder)
+            _check_replaceable(path)
+            for old in [] if discard_edits else _saved_linkers(path):
+                # A linker that was renamed is still the old one's successor.
+                if successor := slots.get(old.name) or next(iter(slots.values()), None):
+                    successor.check_save(old)
+                else:
+                    check_edits(old, Journal())
+        for name, slot in slots.items():
+            slot.note_moved(folder / name, path / name)
 
 
 @contextmanager
-def editing(path: Path) -> Iterator[NamesakeLinker]:
+def editing(path: Path, **options: Any) -> Iterator[NamesakeLinker]:
     """Give a pipeline's linker, and save it in place afterwards. Other edits wait their turn."""
     recover(path)
     if not (path / _CONFIG).is_file():
@@ -77,9 +102,10 @@ def editing(path: Path) -> Iterator[NamesakeLinker]:
             f"{path} is not a pipeline folder. Give one that `namesake build` made."
         )
     with locked(path):
-        _, linker = load_to_change(path)
+        nlp, linker = load_to_change(path, **options)
         yield linker
         linker.to_disk(path / linker.name)
+        write_own_strings(nlp, path)  # `nlp.to_disk` may have left a removed entity's names there.
 
 
 def load_to_change(path: str | Path, **options: Any) -> tuple[Language, NamesakeLinker]:
@@ -149,6 +175,10 @@ def _check_replaceable(path: Path) -> None:
             f"Replacing {path} would delete {', '.join(others[:5])}, which is no part of the "
             "pipeline. Move it, or choose another output."
         )
+
+
+def _saved_linkers(path: Path) -> list[Path]:
+    return [manifest.parent for manifest in sorted(path.glob(f"[!.]*/{storage.MANIFEST}"))]
 
 
 def _is_litter(path: Path) -> bool:

@@ -39,9 +39,10 @@ def test_a_build_says_what_it_kept_and_follows_its_base(namesake, train, tmp_pat
     assert list(out.parent.iterdir()) == [out]
 
     nlp = spacy.load(out)
-    assert nlp.pipe_names == ["entity_ruler", "namesake_linker"]
+    assert nlp.pipe_names == ["entity_ruler", "namesake_finder", "namesake_linker"]
     [ent] = nlp("Roy Emerson won at Wimbledon again.").ents
     assert (ent.label_, ent._.kb_id) == ("PERSON", "007")
+    assert [ent.label_ for ent in nlp("Emerson beat Roy Emerson.").ents] == ["NAME", "PERSON"]
 
 
 @pytest.mark.parametrize(
