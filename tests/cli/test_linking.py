@@ -6,7 +6,7 @@ import pytest
 import spacy
 
 from spacy_namesake import NIL
-from spacy_namesake.pipeline import folders, rows
+from spacy_namesake.pipeline import folders, rows, texts
 
 SINGER = "Freddie Mercury was the lead singer of the rock band Queen."
 GOOD = json.dumps({"text": SINGER}) + "\n"
@@ -136,7 +136,7 @@ def test_outputs_that_would_do_harm_are_refused(link, pipeline_folder, tmp_path)
 
 
 def test_a_text_beyond_spacys_limit_keeps_its_offsets(link, loaded, tmp_path, monkeypatch):
-    monkeypatch.setattr(rows, "_LONGEST_PIECE", 200)
+    monkeypatch.setattr(texts, "_LONGEST_PIECE", 200)
     monkeypatch.setattr(loaded[0], "max_length", 200)
     text = f"{SINGER} " * 10 + "x" * 500 + f"\n\n {SINGER}\r\n" * 10
     mentions = json.loads(link(written(tmp_path / "long.txt", text)).out)["mentions"]
