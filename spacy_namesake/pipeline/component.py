@@ -11,9 +11,10 @@ from spacy.training import Example
 from ..encoding.base import Runtime
 from ..errors import NamesakeError
 from ..explanation import Explanation
+from ..formats import document_from_doc
 from ..intake import Summary
 from ..linker import Linker
-from ..records import NIL, Document, Link, Mention, Reason
+from ..records import NIL, Document, Link, Reason
 from ..settings import Settings
 from . import annotations
 from .batching import BatchPipe
@@ -234,7 +235,4 @@ class NamesakeLinker(BatchPipe):
 
 
 def _document(doc: Doc, names: Sequence[Span]) -> Document:
-    if not names:
-        return Document("", "")
-    mentions = [Mention(span.start_char, span.end_char, label=span.label_) for span in names]
-    return Document("", doc.text, tuple(mentions))
+    return document_from_doc(doc, names) if names else Document("", "")
