@@ -45,6 +45,8 @@ class KBSettings(Section):
 class ScorerSettings(Section):
     kind: Literal["ranker", "threshold", "arnn"]
     threshold: float = 0.5
+    unraised_threshold: float | None = None
+    """The threshold before a precision raised it."""
     use_document: bool = True
     exit_cost: float = Field(default=0.0, ge=0)
     """The share of held-out answers that skipping the encoder may be expected to spoil."""
