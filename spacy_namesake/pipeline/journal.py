@@ -15,7 +15,7 @@ from typing import Self
 import numpy as np
 
 from ..columns import Array, Strings, find, unflatten
-from ..records import Document, Entity
+from ..records import Document, Entity, text_key
 
 ARRAY = "journal"
 
@@ -100,15 +100,16 @@ class Journal:
         """Which of these edits a KB with the `other` journal lacks, in words. Empty if none."""
         edits, theirs = self._edits(), other.entries
         is_kept = np.isin(_facts(edits), _facts(theirs))
+        kind, given = edits[:, _KIND], theirs[theirs[:, _KIND] <= _Kind.LABEL]
         if other.has_inputs:
-            kind, given = edits[:, _KIND], theirs[theirs[:, _KIND] <= _Kind.LABEL]
             is_kept |= (kind == _Kind.RETRACTION) & ~np.isin(edits[:, _KEY], given[:, _KEY])
             # What was added to an entity after its removal is no return of the old one.
             returning = given[~np.isin(_facts(given), _facts(edits)), _ENTITY]
             is_kept |= (kind == _Kind.REMOVAL) & ~np.isin(edits[:, _ENTITY], returning)
-            is_kept |= (kind == _Kind.HOLDING) & (
-                _examples(given, edits[:, _ENTITY]) >= edits[:, _VALUE]
-            )
+            has_as_many = _examples(given, edits[:, _ENTITY]) >= edits[:, _VALUE]
+            is_kept |= (kind == _Kind.HOLDING) & has_as_many
+        else:  # Most holdings came from a build's inputs, and only those can vouch for them.
+            is_kept |= kind == _Kind.HOLDING
         lost = Counter(edits[~is_kept, _KIND].tolist())
         return "; ".join(f"{noun}: {lost[kind]:,}" for kind, noun in _NOUNS.items() if lost[kind])
 
@@ -152,8 +153,8 @@ def _labels(documents: Iterable[Document]) -> Iterator[_Entry]:
 
 
 def _mention_keys(document: Document) -> list[int]:
-    text = _digest(document.text)
-    return [_digest(text, mention.start, mention.end) for mention in document.mentions]
+    text, shift = document.origin or (text_key(document.text), 0)
+    return [_digest(text, shift + m.start, shift + m.end) for m in document.mentions]
 
 
 def _about(kind: _Kind, id: str, value: int = 0) -> _Entry:

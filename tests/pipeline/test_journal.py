@@ -8,6 +8,7 @@ import pytest
 from spacy_namesake import Entity
 from spacy_namesake.columns import Strings, flatten
 from spacy_namesake.pipeline.journal import Journal
+from spacy_namesake.records import text_key
 
 ADA, BO = Entity("ada", "Ada King", ("Ada", "Lady King"), "A countess"), Entity("bo", "Bo Lind")
 
@@ -42,6 +43,11 @@ def test_a_mention_has_to_be_given_with_its_latest_label(lost, marked):
     assert lost(journal, "{Ada|ada} met Bo.") == "mentions added or answered: 1"
     assert lost(journal, "{Ada|NIL} met Cy.")
     assert lost(journal, "{Ada|NIL} met {Bo|bo}.") == ""
+
+
+def test_an_excerpt_stands_for_its_place_in_the_whole_text(lost, marked):
+    excerpt = replace(marked("{Ada|ada} wrote."), origin=(text_key("Then Ada wrote."), 5))
+    assert lost(Journal().added([excerpt]), "Then {Ada|ada} wrote.") == ""
 
 
 def test_a_retracted_mention_may_not_be_labelled(lost, marked):
