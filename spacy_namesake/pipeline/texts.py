@@ -19,7 +19,7 @@ from ..records import Document
 if TYPE_CHECKING:
     from .component import NamesakeLinker
 
-Unlabelled: TypeAlias = Iterable[Doc | Document | str] | DocBin | str | Path
+Unlabelled: TypeAlias = Iterable[Doc | Document | Row | str] | DocBin | str | Path
 """A string alone is a path. In a list, it is a text."""
 
 # spaCy's trained components need about a gigabyte for a text of this length.
@@ -91,6 +91,9 @@ def _python_rows(source: Any, linker: "NamesakeLinker") -> Iterator[Row]:
     if isinstance(source, DocBin):
         source = source.get_docs(Vocab())
     for number, item in enumerate([source] if isinstance(source, Doc | Document) else source, 1):
+        if isinstance(item, Row):
+            yield item
+            continue
         if isinstance(item, str):
             document, has_mentions = Document(str(number), item), False
         elif isinstance(item, Doc):
