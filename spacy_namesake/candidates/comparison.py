@@ -1,124 +1,112 @@
-"""Compare names word by word, many pairs at a time."""
+"""How names compare, as columns."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from functools import lru_cache
 
 import numpy as np
 
-from ..columns import Array, Ragged, Table, group_max
-from ..text.names import Names
+from ..columns import Array, Table, unique_pairs
+from ..names import Names, parse_name
+from ..names.matching import match
 
-_UNLIKE, _SHORTENED, _MISSPELT, _SAME = range(4)
-_LETTERS_COMPARED = 16
+_CACHED_PAIRS = 1 << 18
 
 
 @dataclass(frozen=True)
 class Comparison(Table):
-    """How a mention's name stands to a name in the KB. Each column is true or false."""
+    """How a mention's name stands to a name in the KB. All but `rarity` are true or false."""
 
     same_name: Array
-    """But for case, accents, punctuation, a possessive, word order and titles."""
+    """But for case, accents, punctuation, spaces, word order, titles and legal forms."""
     other_title: Array
+    conflicting_title: Array
+    """Mrs Brooke and Miss Brooke."""
+    other_legal_form: Array
+    other_case: Array
+    reordered: Array
+    """Henry James and James Henry."""
     extra_word: Array
     """The mention has a word that the KB's name lacks."""
-    missing_word: Array
-    conflict: Array
-    """Both: John Smith and Jane Smith."""
+    extra_first_word: Array
+    """And it is no middle name: West Virginia and Virginia."""
     extra_last_word: Array
+    missing_word: Array
+    missing_first_word: Array
+    """Dean Rusk and David Dean Rusk."""
     missing_last_word: Array
+    """The mention lacks the surname."""
+    other_surname: Array
+    """It has only the less usual half of a double surname."""
+    part_of_a_thing: Array
+    """It is a part of a name that has no surname: York and New York."""
+    conflict: Array
+    """Each has what the other lacks: John Smith and Jane Smith."""
+    other_number: Array
+    """Henry VI and Henry VII, or a Jr. that the KB's name lacks."""
+    missing_number: Array
+    respelt: Array
+    """This and the next four are the kinds of `Likeness`."""
+    nickname: Array
     misspelt: Array
     shortened: Array
-    """A word is the initial or the beginning of another."""
+    other_word: Array
     no_word_shared: Array
     words_shared: Array
     """More than one."""
     acronym: Array
-    other_case: Array
+    rarity: Array
+    """One name in ten to this power has the words that the two share."""
 
     @property
     def is_related(self) -> Array:
-        return ~self.no_word_shared | self.misspelt | self.acronym
+        is_alike = self.misspelt | self.other_word | self.acronym
+        return ~self.no_word_shared | is_alike | (self.shortened & ~self.extra_word)
+
+    @property
+    def is_another(self) -> Array:
+        """Whether the mention has something that makes it somebody else's name."""
+        has_more = self.extra_first_word | self.extra_last_word
+        return has_more | self.conflict | self.other_number | self.other_word | ~self.is_related
 
     @property
     def closeness(self) -> Array:
         """Orders an entity's names, and the candidates for a shortlist. It decides no link."""
         gains = 8 * self.same_name + 2 * self.words_shared
-        losses = 3 * self.extra_word + 2 * self.missing_word + 3 * self.conflict + 2 * self.misspelt
+        losses = 3 * (self.extra_word + 0 + self.conflict + self.other_number + self.other_word)
+        losses += 2 * (self.missing_word + 0 + self.misspelt + self.missing_number)
         slips = 2 * self.other_title + self.other_case + self.shortened + self.no_word_shared
-        return 2 * (gains - losses) - slips - self.missing_last_word - 100 * ~self.is_related
+        slips += self.missing_last_word + 0 + self.respelt + self.nickname + self.conflicting_title
+        return 2 * (gains - losses) - slips - 100 * ~self.is_related
+
+
+_BITS = {field.name: 1 << place for place, field in enumerate(fields(Comparison)[:-1])}
 
 
 def compare(mentioned: Names, left: Array, stored: Names, right: Array) -> Comparison:
     """Compare `mentioned[left[i]]` with `stored[right[i]]` for each `i`."""
-    pairs = len(left)
-    left_pair, left_word = mentioned.words.expand(left)
-    right_pair, right_word = stored.words.expand(right)
-    right_slots = Ragged.from_owners(right_pair, right_word, pairs)
-    left_slot, right_slot = right_slots.expand(left_pair)
-    likeness = _likeness(mentioned, left_word[left_slot], stored, right_word[right_slot])
-    left_best = group_max(left_slot, likeness, len(left_word))
-    right_best = group_max(right_slot, likeness, len(right_word))
-
-    def count(level: int) -> Array:
-        return np.bincount(left_pair[left_best == level], minlength=pairs)
-
-    same_name = mentioned.core[left] == stored.core[right]
-    acronym = ~same_name & _is_acronym(mentioned, left, stored, right)
-    spelled_out = ~same_name & ~acronym
-    extra = spelled_out & (count(_UNLIKE) > 0)
-    missing = spelled_out & (np.bincount(right_pair[right_best == _UNLIKE], minlength=pairs) > 0)
-    left_last = np.cumsum(mentioned.words.lengths[left]) - 1
-    capitalised = mentioned.words.values.is_capitalised[mentioned.first[left]]
-    return Comparison(
-        same_name=same_name,
-        other_title=same_name & (mentioned.whole[left] != stored.whole[right]),
-        extra_word=extra,
-        missing_word=missing,
-        conflict=extra & missing,
-        extra_last_word=extra & (left_best[left_last] == _UNLIKE),
-        missing_last_word=missing & (right_best[right_slots.offsets[1:] - 1] == _UNLIKE),
-        misspelt=spelled_out & (count(_MISSPELT) > 0),
-        shortened=spelled_out & (count(_SHORTENED) > 0),
-        no_word_shared=~same_name & (count(_SAME) == 0),
-        words_shared=count(_SAME) > 1,
-        acronym=acronym,
-        other_case=capitalised != stored.words.values.is_capitalised[stored.first[right]],
-    )
+    left, right, pair = unique_pairs(left, right)
+    texts = zip(mentioned.text[left].tolist(), stored.text[right].tolist(), strict=True)
+    return compare_texts((text, "", "", other) for text, other in texts)[pair]
 
 
-def _is_acronym(mentioned: Names, left: Array, stored: Names, right: Array) -> Array:
-    def stands_for(short: Array, long: Array) -> Array:
-        return (short != 0) & (short == long)
-
-    return stands_for(mentioned.acronym[left], stored.initials[right]) | stands_for(
-        stored.acronym[right], mentioned.initials[left]
-    )
-
-
-def _likeness(mentioned: Names, left: Array, stored: Names, right: Array) -> Array:
-    """How alike each pair of words is, from their common beginning and their common end."""
-    words, other_words = mentioned.words.values, stored.words.values
-    length, other_length = words.letters.lengths[left], other_words.letters.lengths[right]
-    shorter, longer = np.minimum(length, other_length), np.maximum(length, other_length)
-    ends, other_ends = _both_ends(words.letters), _both_ends(other_words.letters)
-    differs = ends[left] != other_ends[right]
-    differs[:, :, -1] = True
-    prefix, suffix = np.minimum(differs.argmax(axis=2), shorter[:, None]).T
-
-    changed = longer - np.minimum(prefix + suffix, shorter)
-    same_letters = ends[:, 0].sum(axis=1)[left] == other_ends[:, 0].sum(axis=1)[right]
-    swapped = (changed == 2) & (shorter == longer) & same_letters
-    misspelt = (longer > 3) & ((changed <= 1) | swapped)
-    same = words.hash[left] == other_words.hash[right]
-    # One shared letter is an initial, unless it is an ideograph.
-    same &= (longer > 1) | (words.letters.values[words.letters.offsets[left]] > 0x2E80)
-    return np.select([same, misspelt, prefix == shorter], [_SAME, _MISSPELT, _SHORTENED], _UNLIKE)
+def compare_texts(pairs: Iterable[tuple[str, str, str, str]]) -> Comparison:
+    """For each mention's name, the titles before it and its language, and a stored name."""
+    results = np.array([_compare(*pair) for pair in pairs], np.float64).reshape(-1, 2)
+    bits = results[:, 0].astype(np.int64)
+    columns = {name: bits & bit > 0 for name, bit in _BITS.items()}
+    return Comparison(**columns, rarity=results[:, 1].astype(np.float32))
 
 
-def _both_ends(letters: Ragged[Array]) -> Array:
-    """Each word forwards and backwards, padded with zeros. Shape (words, 2, letters)."""
-    steps = np.arange(_LETTERS_COMPARED)
-    places = np.stack(
-        [letters.offsets[:-1, None] + steps, letters.offsets[1:, None] - 1 - steps], 1
-    )
-    codes = letters.values.astype(np.uint16).take(places, mode="clip")
-    return codes * (steps < letters.lengths[:, None, None])
+def is_same_bearer(name: str, other: str) -> bool:
+    """Whether one person could have both names."""
+    return name == other or not _compare(name, "", "", other)[0] & _BITS["conflict"]
+
+
+@lru_cache(_CACHED_PAIRS)
+def _compare(text: str, title: str, language: str, stored: str) -> tuple[int, float]:
+    other = parse_name(stored)
+    # Whether spans take in titles is a habit of whoever marked them, so go by the stored name.
+    mention = parse_name(f"{title} {text}" if title and other.titles else text)
+    traits, rarity = match(mention, other, language)
+    return sum([_BITS[trait] for trait in traits]), rarity

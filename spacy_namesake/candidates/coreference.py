@@ -1,12 +1,41 @@
-"""Which mentions of one document are likely to mean the same."""
+"""What a document says of its mentions' names, and which of them are likely to mean the same."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from ..columns import Array, Strings, find, unique_pairs
-from ..names import Namings, parse_names
+from ..columns import Array, Strings, find, ranges, unique_pairs
+from ..names import Name, Namings, parse_name, vocabulary
+from ..names.bounds import whole_name
+from ..names.matching import is_personal
+from ..names.spelling import plain_forms
+from ..names.surroundings import Cue, guess_language, read_cues, titles_before
 from ..text.batch import Batch
-from ..text.hashing import hash_rows
-from ..text.names import Names
+from .comparison import is_same_bearer
+
+# In characters. A name that has not been used for so long may have a new bearer.
+_LEADER_REACH = 6_000
+_CHAIN_REACH = 1_500
+# A full name is a rival to the nearest one unless it is this many times as far away.
+_RIVAL_DISTANCE = 4
+_RIVALS_TRIED = 4
+# Readers expect the full name first, so one that comes later counts as this many times as far.
+_LATER_DISTANCE = 3
+_MOST_LOOKED_BACK = 100
+_LONGEST_PARTICLE = 3
+
+
+@dataclass(frozen=True, slots=True)
+class _Use:
+    """A name at a place in a document."""
+
+    start: int
+    text: str
+    name: Name
 
 
 def read_namings(batch: Batch, *, use_document: bool) -> tuple[Namings, Array]:
@@ -14,59 +43,193 @@ def read_namings(batch: Batch, *, use_document: bool) -> tuple[Namings, Array]:
 
     Chains are equal for the mentions of one document that are likely to mean the same.
     """
-    places = {text: row for row, text in enumerate(dict.fromkeys(batch.names))}
-    texts, name = [*places, ""], np.array([places[text] for text in batch.names], np.int64)
-    names = parse_names(texts)
-    scope = batch.document if use_document else np.arange(len(batch))
-    leader = with_abbreviations(names, name, find_leaders(names, name, scope), scope, batch.start)
-    namings = Namings.of(batch.names).replace(
-        leader=Strings.of(texts[row] for row in leader.tolist()),
+    names = [parse_name(text) for text in batch.names]
+    languages, titles, cues = [], [], []
+    for document in batch.documents:
+        text = document.text
+        language = guess_language(text) if document.mentions else ""
+        for mention in document.mentions:
+            is_full = names[len(cues)].is_full
+            languages.append(language)
+            titles.append(titles_before(text, mention.start))
+            cues.append(0 if is_full else read_cues(text, mention.start, mention.end, language))
+
+    leaders, chains = [""] * len(batch), np.arange(len(batch))
+    if use_document:
+        unmarked = _unmarked_names(batch, names, languages)
+        firsts = np.searchsorted(batch.document, np.arange(len(batch.documents) + 1)).tolist()
+        for document, (first, end) in enumerate(pairwise(firsts)):
+            if end - first + len(unmarked[document]) < 2:
+                continue
+            rows = sorted(range(first, end), key=lambda row: batch.mentions[row].start)
+            uses = [_Use(batch.mentions[row].start, batch.names[row], names[row]) for row in rows]
+            story = _Story(uses, unmarked[document], languages[first])
+            for row, use in zip(rows, uses, strict=True):
+                leaders[row], is_contested = story.follow(use, titles[row], cues[row])
+                cues[row] |= is_contested * Cue.CONTESTED.value
+        chains = _chains(batch, names, leaders)
+    namings = Namings(
+        name=Strings.of(batch.names),
+        leader=Strings.of(leaders),
         label=Strings.of(mention.label for mention in batch.mentions),
+        title=Strings.of(titles),
+        language=Strings.of(languages),
+        cues=np.array(cues, np.uint8),
     )
-    return namings, find_chains(names, name, leader, scope)
+    return namings, chains
 
 
-def find_leaders(names: Names, name: Array, document: Array) -> Array:
-    """For each mention, the longer name that it is short for, or -1.
+class _Story:
+    """The names of one document. `follow` is asked about its mentions in order."""
 
-    "Sanders" follows "Bernie Sanders" where no other full name in the document ends in Sanders.
-    `name` and `document` have a row a mention.
-    """
-    surnames = np.unique(names.words.values.hash[names.last], return_inverse=True)[1]
-    is_full = (names.words.lengths > 1)[name]
-    slot = unique_pairs(document, surnames[name])[2]
-    cores = np.unique(names.core, return_inverse=True)[1]
-    slots, _, inverse = unique_pairs(slot[is_full], cores[name[is_full]])
-    if not len(slots):
-        return np.full(len(name), -1)
-    full_names = name[is_full][np.unique(inverse, return_index=True)[1]]
-    alone = np.bincount(slots, minlength=len(name))[slot] == 1
-    return np.where(alone & ~is_full, full_names[find(slots, slot)], -1)
+    def __init__(self, marked: Sequence[_Use], unmarked: Sequence[_Use], language: str) -> None:
+        self._language = language
+        self._full_names: dict[str, list[_Use]] = defaultdict(list)
+        self._other_names: dict[str, list[_Use]] = defaultdict(list)
+        for use in sorted([*marked, *unmarked], key=_start) if unmarked else marked:
+            name = use.name
+            if name.is_full and not _is_initialled(name):
+                for word in () if name.is_thing else name.surnames:
+                    self._full_names[word.sound].append(use)
+                for short in (name.words[0].sound, *(i.upper() for i in name.initials)):
+                    self._other_names[short].append(use)
+        self._last_followed: dict[str, _Use] = {}
+        self._earlier: list[tuple[_Use, str]] = []
+
+    def follow(self, use: _Use, title: str, cues: int) -> tuple[str, bool]:
+        """The full name that a mention is short for, if any, and whether that has a rival."""
+        name = use.name
+        if name.is_abbreviated:
+            return self._spelled_out(use), False
+        leader, is_contested = "", False
+        if self._other_names and (not name.is_full or _is_initialled(name)):
+            leader, is_contested = self._nearest(use, title, cues)
+        self._earlier.append((use, leader or use.text))
+        return leader, is_contested
+
+    def _nearest(self, use: _Use, title: str, cues: int) -> tuple[str, bool]:
+        name, word = use.name, use.name.surnames[0]
+        options = self._full_names.get(word.sound) or self._others(name)
+        if not options or (cues & Cue.LOCATIVE.value and is_personal(options[0].name)):
+            return "", False
+        place = bisect_left(options, use.start + 1, key=_start)
+        near = options[max(place - _RIVALS_TRIED, 0) : place + _RIVALS_TRIED]
+        sex = name.sex or (title and parse_name(f"{title} {use.text}").sex)
+        near = [option for option in near if _may_lead(option.name, name, sex)]
+        if not near:
+            return "", False
+
+        def distance(option: _Use) -> int:
+            gap = use.start - option.start
+            return gap if gap >= 0 else -gap * _LATER_DISTANCE
+
+        best = min(near, key=distance)
+        # Each use of the short form keeps the full name in mind.
+        last = self._last_followed.get(best.text, best)
+        if min(distance(best), distance(last)) > _LEADER_REACH:
+            return "", False
+        self._last_followed[best.text] = use
+        reach = _RIVAL_DISTANCE * max(distance(best), _CHAIN_REACH // _RIVAL_DISTANCE)
+        rivals = (option.text for option in near if distance(option) <= reach)
+        return best.text, not all(is_same_bearer(best.text, rival) for rival in rivals)
+
+    def _others(self, name: Name) -> Sequence[_Use]:
+        """The full names of which it is the acronym, the first word, or an inflected surname."""
+        word = name.surnames[0]
+        if name.acronym and (spelled_out := self._other_names.get(name.acronym.upper())):
+            return spelled_out
+        if word.sound in self._other_names and not (name.is_full or vocabulary.is_place(word)):
+            return self._other_names[word.sound]
+        if self._language == "en":
+            return ()
+        forms = sorted(self._full_names.keys() & plain_forms(word, self._language))
+        return self._full_names[forms[0]] if forms else ()
+
+    def _spelled_out(self, use: _Use) -> str:
+        """The last name before "B." whose first word or surname begins so."""
+        short = use.name.words[0].plain
+        for earlier, full_name in reversed(self._earlier[-_MOST_LOOKED_BACK:]):
+            if use.start - earlier.start > _LEADER_REACH:
+                break
+            words = earlier.name.words[0], earlier.name.surnames[0]
+            if words[0].plain.startswith(short) or words[1].plain.startswith(short):
+                return full_name
+        return ""
 
 
-def with_abbreviations(
-    names: Names, name: Array, leader: Array, document: Array, start: Array
-) -> Array:
-    """Let "B." follow the last name before it whose first or last word begins so."""
-    letters, is_short = names.words.values.letters, names.is_abbreviated[name]
-    short, spelled_out = np.flatnonzero(is_short & (leader < 0)), np.flatnonzero(~is_short)
-    leader, full_name = leader.copy(), np.where(leader < 0, name, leader)
-    lengths = letters.lengths[names.first[name[short]]]
-    for length in np.unique(lengths).tolist():
-        asking = short[lengths == length]
-        mention = np.r_[asking, spelled_out, spelled_out]
-        word = np.r_[names.first[name[np.r_[asking, spelled_out]]], names.last[name[spelled_out]]]
-        beginnings = np.unique(hash_rows(letters, limit=length), return_inverse=True)[1]
-        slot = unique_pairs(document[mention], beginnings[word])[2]
-        order = np.lexsort((start[mention], slot))
-        mention, slot = mention[order], slot[order]
-        latest = np.maximum.accumulate(np.arange(len(order)) * ~is_short[mention])
-        follows = is_short[mention] & ~is_short[mention[latest]] & (slot[latest] == slot)
-        leader[mention[follows]] = full_name[mention[latest[follows]]]
-    return leader
+def _start(use: _Use) -> int:
+    return use.start
 
 
-def find_chains(names: Names, name: Array, leader: Array, document: Array) -> Array:
-    """Number the mentions so that those with one name in a document, or its short form, agree."""
-    wholes = np.unique(names.whole, return_inverse=True)[1]
-    return unique_pairs(document, wholes[np.where(leader < 0, name, leader)])[2]
+def _is_initialled(name: Name) -> bool:
+    """As "G. Tolland" is."""
+    return name.words[0].is_initial and all(word.is_initial for word in name.words[:-1])
+
+
+def _may_lead(full: Name, short: Name, sex: str) -> bool:
+    if short.is_full and not full.words[0].plain.startswith(short.words[0].plain):
+        return False
+    if short.numbers - full.numbers:
+        return False
+    return not sex or (full.sex or vocabulary.sex_of(full.words[0])) in ("", sex)
+
+
+def _unmarked_names(
+    batch: Batch, names: Sequence[Name], languages: Sequence[str]
+) -> dict[int, list[_Use]]:
+    """For each document, the full names that no mention marks, and that end in a short mention."""
+    found: dict[int, list[_Use]] = defaultdict(list)
+    for word, row in _possible_surnames(batch, names):
+        document = int(batch.document[row])
+        text, offset = batch.documents[document].text, batch.text_starts[document]
+        start, end = (
+            int(at[word] - offset) for at in (batch.words.values.start, batch.words.values.end)
+        )
+        first, last = whole_name(text, start, end, languages[row])
+        name = parse_name(text[first:last])
+        if first < start and name.is_full and not name.is_thing:
+            found[document].append(_Use(first, text[first:last], name))
+    return found
+
+
+def _possible_surnames(batch: Batch, names: Sequence[Name]) -> Iterator[tuple[int, int]]:
+    """The words that repeat a short mention after an unmarked capital, each with such a mention."""
+    words, stems = batch.words.values, batch.stems
+    is_short = np.array([not name.is_full or _is_initialled(name) for name in names], bool)
+    rows = np.flatnonzero(is_short & (batch.end_word > batch.first_word))
+    if not len(rows):
+        return iter(())
+    # A mention's last word may be the s of a possessive, and its first one a title.
+    place, own = ranges(batch.first_word[rows], batch.end_word[rows])
+    is_long = words.letters.lengths[own] > 1
+    rows, own = rows[place[is_long]], own[is_long]
+    wanted, firsts = np.unique(batch.document[rows] << 32 | stems[own], return_index=True)
+
+    is_free = words.is_capitalised.copy()
+    is_free[ranges(batch.first_word, batch.end_word)[1]] = False
+    word = np.flatnonzero(words.is_capitalised)
+    is_small = words.letters.lengths <= _LONGEST_PARTICLE
+    follows = is_free[word - 1]
+    for back in (2, 3):  # Over a full stop, a hyphen or particles.
+        between = is_small.take(word - 1, mode="wrap") & is_small.take(word - back + 1, mode="wrap")
+        follows |= between & is_free.take(word - back, mode="wrap")
+    word = word[follows]
+    document = np.searchsorted(batch.words.offsets, word, "right") - 1
+    found = find(wanted, document << 32 | stems[word])
+    return zip(word[found >= 0].tolist(), rows[firsts[found[found >= 0]]].tolist(), strict=True)
+
+
+def _chains(batch: Batch, names: Sequence[Name], leaders: Sequence[str]) -> Array:
+    """Mentions of one name, or its short forms, chain while they follow each other closely."""
+    numbers: dict[str, int] = {}
+    wholes = (
+        parse_name(full).whole if full else n.whole for n, full in zip(names, leaders, strict=True)
+    )
+    name = np.array([numbers.setdefault(whole, len(numbers)) for whole in wholes], np.int64)
+    slot = unique_pairs(batch.document, name)[2]
+    order = np.lexsort((batch.start, slot))
+    is_new = np.ones(len(order), bool)
+    is_new[1:] = (np.diff(slot[order]) > 0) | (np.diff(batch.start[order]) > _CHAIN_REACH)
+    chains = np.empty(len(order), np.int64)
+    chains[order] = np.cumsum(is_new) - 1
+    return chains

@@ -1,43 +1,60 @@
 """Look names up in the KB's index."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from ..columns import Array, unique_pairs
-from ..kb.keys import Keys, exact_keys, initial_keys, respelling_keys, word_keys
+from ..kb import keys
+from ..kb.keys import Keys
 from ..kb.store import KnowledgeBase
-from ..text.names import Names
+from ..names import Name, Names, vocabulary
+from ..names.spelling import plain_forms
+from ..names.table import hash_cores
+from ..text.hashing import mix
 
 Pairs = tuple[Array, Array]
 """Queries, and for each a row of the KB."""
 
-_BEARERS_A_KEY = 16
+SURNAME_BEARERS = 64
+"""A bare surname brings up so many, since in a register only dates and context tell them apart."""
+_CLOSE_BEARERS = 16
+_DISTANT_BEARERS = 3
 
 
 def bearers(names: Names, kb: KnowledgeBase, limit: int | None = None) -> Pairs:
     """The entities that have the same name: all, or the best known."""
-    return _look_up([exact_keys(names)], kb, limit)
+    return _look_up([keys.exact_keys(names)], kb, limit)
 
 
 def sharing_a_word(names: Names, kb: KnowledgeBase) -> Pairs:
     """The candidates of the Namesakes paper: every entity that has a word of the name."""
-    return union(_look_up([word_keys(names)], kb, None))
+    return union(_look_up([keys.word_keys(names)], kb, None))
 
 
-def resembling(names: Names, kb: KnowledgeBase, limit: int | None) -> Pairs:
+def resembling(
+    names: Sequence[Name], languages: Sequence[str], kb: KnowledgeBase, limit: int | None
+) -> Pairs:
     """The bearers, up to `limit`, and the best known entities whose names are a little different.
 
-    Only a name that nobody bears is taken for a possible misspelling or acronym.
+    Only a name that nobody bears is taken for a possible slip, nickname or acronym.
     """
-    exact = bearers(names, kb, limit)
-    unknown = np.setdiff1d(np.arange(len(names)), exact[0])
-    queries, rows = _look_up(respelling_keys(names[unknown]), kb, _BEARERS_A_KEY)
-    owners, keys = word_keys(names)
-    spelled_out = (names.words.values.letters.lengths > 1) | ~names.words.values.is_capitalised
-    words = owners[spelled_out], keys[spelled_out]
-    partial = _look_up([initial_keys(names), words], kb, _BEARERS_A_KEY)
-    return union(exact, partial, (unknown[queries], rows))
+    everyone = np.arange(len(names))
+    exact = _look_up([(everyone, hash_cores(name.core for name in names))], kb, limit)
+    unknown = np.setdiff1d(everyone, exact[0])
+    places = unknown.tolist()
+    guesses = keys.keys_of(places, lambda place: _guesses(names[place], languages[place]))
+    owners, shortened = keys.deletions([names[place].surnames[0].sound for place in places])
+    surnames = keys.hash_keys([keys.as_surname(names[place].surnames[0].sound) for place in places])
+    slips = [(owners, shortened), (owners, mix(shortened)), (np.arange(len(places)), mix(surnames))]
+    queries, rows = _look_up([guesses, *slips], kb, _CLOSE_BEARERS)
+    return union(
+        exact,
+        _look_up([keys.keys_of(names, _by_surname)], kb, SURNAME_BEARERS),
+        _look_up([keys.keys_of(names, _close)], kb, _CLOSE_BEARERS),
+        _look_up([keys.keys_of(names, _distant)], kb, _DISTANT_BEARERS),
+        (unknown[queries], rows),
+    )
 
 
 def with_given(found: Pairs, lists: Sequence[tuple[str, ...] | None], kb: KnowledgeBase) -> Pairs:
@@ -56,7 +73,49 @@ def union(*parts: Pairs) -> Pairs:
     return unique_pairs(*map(np.concatenate, zip(*parts, strict=True)))[:2]
 
 
+def _by_surname(name: Name) -> Iterator[str]:
+    if len(name.words) == 1 and not name.words[0].is_initial:
+        yield keys.as_surname(name.words[0].sound)
+
+
+def _close(name: Name) -> Iterator[str]:
+    sounds = [word.sound for word in name.words]
+    yield keys.as_whole(*sounds)
+    yield keys.as_joined(name)
+    if name.is_full:
+        yield from keys.with_initials(name)
+        # An entity that is known only by a short form.
+        yield keys.as_whole(name.surnames[0].sound)
+    elif not name.words[0].is_initial:
+        yield keys.as_word(sounds[0])
+
+
+def _distant(name: Name) -> Iterator[str]:
+    """Whose names these bring up are seldom right, but explain what a stranger resembles."""
+    if name.is_full:
+        yield keys.as_whole(name.words[0].sound)
+        yield keys.as_surname(name.surnames[0].sound)
+        if name.is_thing:
+            yield from (keys.as_word(word.sound) for word in name.words)
+
+
+def _guesses(name: Name, language: str) -> Iterator[str]:
+    first, surname = name.words[0], name.surnames[0]
+    forms = plain_forms(surname, language)
+    if name.acronym:
+        yield keys.as_initials(name.acronym)
+    if not name.is_full:
+        yield from map(keys.as_surname, forms)
+        yield from map(keys.as_word, forms)
+        return
+    yield keys.as_outline(name)
+    yield keys.as_beginning(name)
+    yield from map(keys.as_letters, name.initials)
+    yield from (keys.with_initial(first.sound[:1], form) for form in forms)
+    yield from (keys.with_initial(n[:1], surname.sound) for n in vocabulary.nicknames_of(first))
+
+
 def _look_up(keyed: Iterable[Keys], kb: KnowledgeBase, limit: int | None) -> Pairs:
-    owners, keys = map(np.concatenate, zip(*keyed, strict=True))
-    queries, rows = kb.look_up(keys, limit)
+    owners, hashes = map(np.concatenate, zip(*keyed, strict=True))
+    queries, rows = kb.look_up(hashes, limit)
     return owners[queries], rows

@@ -8,18 +8,21 @@ import numpy as np
 
 from ..columns import Array, Ragged, Table, group_max, group_ranks, unique_pairs
 from ..kb.store import KnowledgeBase
-from ..names import Namings
+from ..names import Namings, parse_name
+from ..names.table import hash_cores, letters_of
 from ..text.batch import stems_of
-from ..text.names import Names, parse_names
 from ..text.terms import Bag
-from .comparison import Comparison, compare
+from .comparison import Comparison, compare_texts
 from .crowds import BEST_KNOWN, likest_bearers
-from .retrieval import Pairs, bearers, resembling, union, with_given
+from .readings import Readings, named_sex
+from .retrieval import Pairs, resembling, union, with_given
 
 _H = TypeVar("_H", bound=Hashable)
 _Given = tuple[str, ...] | None
+_Asked = tuple[str, str, str]
+"""A name, the titles before it, and its language."""
 
-# The bearers of the very name are all kept. Others make the list up to this length.
+# The bearers of the very name, or of a bare surname, are all kept. Others make the list up to this.
 _LENGTH = 8
 _CLOSENESS_RANGE = 24
 
@@ -31,34 +34,41 @@ class Candidates(Table):
     mention: Array
     row: Array
     chain: Array
-    """Equal for the mentions of one document that are likely to mean the same."""
+    name_count: Array
     comparison: Comparison
     """With the entity's closest name."""
-    name_count: Array
-    """How often the entity was called by this name."""
-    compatible_share: Array
-    """The share of the entity's mentions whose names do not conflict with this one."""
+    has_conflicting_name: Array
+    """One of the entity's names is like the mention's, but disagrees with it."""
+    named_sex: Array
+    """1 where the entity's names are a woman's, -1 a man's, or else 0."""
     name_stems: Ragged[Array]
     """The words of all the entity's names, as terms."""
-    is_full_name: Array
-    is_abbreviated: Array
     leader: Array
-    """1 where the mention is short for a name of this entity, -1 for another name, or else 0."""
+    """1 where the mention is short for a name of this entity, -1 for another's, or else 0."""
+    leader_rarity: Array
+    """As `Comparison.rarity`, where `leader` is 1."""
+    reading: Readings
+    is_given: Array
+    """The mention came with its own list of candidates."""
+
+    @property
+    def is_full_name(self) -> Array:
+        return self.reading.is_full_name
+
+    @property
+    def is_abbreviated(self) -> Array:
+        return self.reading.is_abbreviated
+
+    @property
+    def compatible_share(self) -> Array:
+        return 1.0 - self.has_conflicting_name
 
     @property
     def is_look_alike(self) -> Array:
         """Jane Smith beside John Smith: a word is new, and one of the entity's names disagrees."""
         closest = self.comparison
         holds_a_full_name = closest.words_shared & ~closest.missing_word
-        return closest.extra_word & (self.compatible_share < 1) & ~holds_a_full_name
-
-
-@dataclass(frozen=True)
-class _Match(Table):
-    comparison: Comparison
-    name_count: Array
-    compatible_share: Array
-    name_stems: Ragged[Array]
+        return closest.extra_word & self.has_conflicting_name & ~holds_a_full_name
 
 
 @dataclass(frozen=True)
@@ -67,19 +77,80 @@ class _Queries:
 
     name: Array
     leader: Array
+    held_out: Array
     lists: Sequence[_Given]
 
     @classmethod
     def of(
-        cls, name: Array, leader: Array, lists: Sequence[_Given], *, apart: Array
+        cls, name: Array, leader: Array, held_out: Array, lists: Sequence[_Given], *, apart: Array
     ) -> tuple[Self, Array]:
         """The queries, and each mention's. The mentions in `apart` share theirs with no other."""
         own = np.full(len(name), -1)
         own[apart] = apart
-        questions = zip(name.tolist(), leader.tolist(), lists, own.tolist(), strict=True)
-        query_of = _numbered(questions)[1]
+        columns = (column.tolist() for column in (name, leader, held_out, own))
+        query_of = _numbered(zip(*columns, lists, strict=True))[1]
         firsts = np.unique(query_of, return_index=True)[1]
-        return cls(name[firsts], leader[firsts], [lists[i] for i in firsts.tolist()]), query_of
+        own_lists = [lists[first] for first in firsts.tolist()]
+        return cls(name[firsts], leader[firsts], held_out[firsts], own_lists), query_of
+
+
+class _StoredNames:
+    """For pairs of a query and an entity, the names of the entity that the query may see."""
+
+    def __init__(self, kb: KnowledgeBase, row: Array, held_out: Array) -> None:
+        rows, entity = np.unique(row, return_inverse=True)
+        stored = kb.select(lambda entities: entities.names, rows)
+        self.texts, text = _numbered(stored.values.text.tolist())
+        pair, place = stored.expand(entity)
+        only_in = getattr(stored.values, "only_in", np.zeros(len(text), np.uint64))[place]
+        is_visible = (only_in == 0) | (only_in != held_out[pair])
+        self.counts = Ragged.from_owners(
+            pair[is_visible], stored.values.count[place[is_visible]], len(row)
+        )
+        self.visible = Ragged.from_owners(pair[is_visible], text[place[is_visible]], len(row))
+        """Places in `texts`, with a row a pair."""
+
+    def closest(self, asked: Sequence[_Asked], name: Array, pairs: Array) -> "_Closest":
+        """Compare `asked[name]` with the names of these pairs, each of which must have some."""
+        own = self.visible[pairs]
+        owners = own.owners
+        left, right, trial = unique_pairs(name[owners], own.values)
+        comparison = compare_texts(
+            (*asked[one], self.texts[other])
+            for one, other in zip(left.tolist(), right.tolist(), strict=True)
+        )
+        closeness = comparison.closeness[trial]
+        best = np.flatnonzero(group_ranks(owners, -closeness) == 0)
+        conflicts = (comparison.conflict & comparison.is_related)[trial]
+        self.count = np.bincount(
+            owners,
+            self.counts[pairs].values * (comparison.same_name & ~comparison.other_title)[trial],
+            len(pairs),
+        )
+        return _Closest(
+            comparison[trial[best]], closeness[best], group_max(owners, conflicts, len(pairs))
+        )
+
+    def sexes(self, pairs: Array) -> Array:
+        own = self.visible[pairs]
+        sexes = np.array([named_sex(text) for text in self.texts], np.int8)[own.values]
+        return np.sign(np.bincount(own.owners, sexes, len(own))).astype(np.int8)
+
+    def stems(self, pairs: Array) -> Ragged[Array]:
+        words = [[w.plain for w in parse_name(t).words if not w.is_initial] for t in self.texts]
+        stems = stems_of(letters_of([word for some in words for word in some]))
+        by_text = Ragged.from_lengths(np.fromiter(map(len, words), np.int64, len(words)), stems)
+        own = self.visible[pairs]
+        name, place = by_text.expand(own.values)
+        owner, stem, _ = unique_pairs(own.owners[name], stems[place])
+        return Ragged.from_owners(owner, stem, len(own))
+
+
+@dataclass(frozen=True)
+class _Closest(Table):
+    comparison: Comparison
+    closeness: Array
+    has_conflicting_name: Array
 
 
 def shortlist(
@@ -95,37 +166,38 @@ def shortlist(
     `held_out` has a document's key for each mention, or 0. Names that only it uses are hidden.
     With `nearby`, the words around mentions, a very common name brings only some of its bearers.
     """
-    texts = namings.name.tolist()
-    distinct, numbers = _numbered([*texts, *namings.leader.tolist()])
-    names = parse_names(distinct)
-    name = numbers[: len(texts)]
-    leader = np.where(namings.leader.lengths > 0, numbers[len(texts) :], -1)
-    likest = np.arange(0), np.arange(0)
-    if nearby:
-        asking, asked = np.tile(np.arange(len(name)), 2), np.r_[name, leader]
-        likest = likest_bearers(asking[asked >= 0], names.core[asked[asked >= 0]], kb, nearby)
-    queries, query_of = _Queries.of(name, leader, given or [None] * len(texts), apart=likest[0])
-    found = _retrieve(queries, names, kb, BEST_KNOWN if nearby else None)
+    asked, name, leader = _asked(namings)
+    likest = _likest(asked, name, leader, kb, nearby) if nearby else (np.arange(0), np.arange(0))
+    held_out = np.zeros(len(name), np.uint64) if held_out is None else held_out
+    lists = given or [None] * len(name)
+    queries, query_of = _Queries.of(name, leader, held_out, lists, apart=likest[0])
+    found = _retrieve(queries, asked, kb, BEST_KNOWN if nearby else None)
     query, row = with_given(union(found, (query_of[likest[0]], likest[1])), queries.lists, kb)
-    match, agreement = _match_with_leaders(
-        names, queries.name[query], queries.leader[query], kb, row
-    )
 
+    stored = _StoredNames(kb, row, queries.held_out[query])
+    pairs = np.flatnonzero(stored.visible.lengths)
+    query, row = query[pairs], row[pairs]
+    agreement, leader_rarity = _agreement(stored, asked, queries.leader[query], pairs)
+    closest = stored.closest(asked, queries.name[query], pairs)
+    readings = Readings.of(asked)[queries.name[query]]
     is_given = np.array([ids is not None for ids in queries.lists], bool)[query]
-    kept = np.flatnonzero(_is_close(match.comparison, query, row, kb) | (agreement > 0) | is_given)
+    kept = np.flatnonzero(_is_close(closest, readings, query, row, kb) | (agreement > 0) | is_given)
+
     mention, place = Ragged.from_owners(query[kept], kept, len(queries.name)).expand(query_of)
     pair = kept[place]
     return Candidates(
         mention=mention,
         row=row[pair],
         chain=mention,
-        comparison=match.comparison[pair],
-        name_count=match.name_count[pair],
-        compatible_share=match.compatible_share[pair],
-        name_stems=match.name_stems[pair],
-        is_full_name=names.words.lengths[name[mention]] > 1,
-        is_abbreviated=names.is_abbreviated[name[mention]],
+        name_count=stored.count[pair],
+        comparison=closest.comparison[pair],
+        has_conflicting_name=closest.has_conflicting_name[pair],
+        named_sex=stored.sexes(pairs[kept])[place],
+        name_stems=stored.stems(pairs[kept])[place],
         leader=agreement[pair],
+        leader_rarity=leader_rarity[pair],
+        reading=readings[pair],
+        is_given=is_given[pair],
     )
 
 
@@ -136,55 +208,65 @@ def _numbered(items: Iterable[_H]) -> tuple[list[_H], Array]:
     return list(places), np.array(numbers, np.int64)
 
 
-def _retrieve(queries: _Queries, names: Names, kb: KnowledgeBase, limit: int | None) -> Pairs:
+def _asked(namings: Namings) -> tuple[list[_Asked], Array, Array]:
+    """The distinct names, each mention's place among them, and its leader's or -1."""
+    languages, followers = namings.language.tolist(), np.flatnonzero(namings.leader.lengths)
+    names = zip(namings.name.tolist(), namings.title.tolist(), languages, strict=True)
+    leaders = zip(namings.leader[followers].tolist(), followers.tolist(), strict=True)
+    asked, numbers = _numbered([*names, *((text, "", languages[row]) for text, row in leaders)])
+    leader = np.full(len(namings), -1)
+    leader[followers] = numbers[len(namings) :]
+    return asked, numbers[: len(namings)], leader
+
+
+def _likest(
+    asked: Sequence[_Asked],
+    name: Array,
+    leader: Array,
+    kb: KnowledgeBase,
+    nearby: Callable[[Array], Bag],
+) -> Pairs:
+    cores = hash_cores(parse_name(text).core for text, _, _ in asked)
+    mentions, names = np.tile(np.arange(len(name)), 2), np.r_[name, leader]
+    return likest_bearers(mentions[names >= 0], cores[names[names >= 0]], kb, nearby)
+
+
+def _retrieve(
+    queries: _Queries, asked: Sequence[_Asked], kb: KnowledgeBase, limit: int | None
+) -> Pairs:
+    """Those that resemble the name, or its leader."""
+    names, languages = [parse_name(one[0]) for one in asked], [one[2] for one in asked]
+    owners, rows = resembling(names, languages, kb, limit)
+    found = Ragged.from_owners(owners, rows, len(asked))
     followers = np.flatnonzero(queries.leader >= 0)
-    place, inherited = bearers(names[queries.leader[followers]], kb, limit)
-    return union(resembling(names[queries.name], kb, limit), (followers[place], inherited))
+    query, place = found.expand(np.r_[queries.name, queries.leader[followers]])
+    return np.r_[np.arange(len(queries.name)), followers][query], rows[place]
 
 
-def _match_with_leaders(
-    names: Names, name: Array, leader: Array, kb: KnowledgeBase, row: Array
-) -> tuple[_Match, Array]:
-    """How each name matches its entity, and `Candidates.leader`. One pass compares both."""
+def _agreement(
+    stored: _StoredNames, asked: Sequence[_Asked], leader: Array, pairs: Array
+) -> tuple[Array, Array]:
+    """`Candidates.leader` and `leader_rarity`."""
+    agreement, rarity = np.zeros(len(pairs), np.int8), np.zeros(len(pairs), np.float32)
     following = np.flatnonzero(leader >= 0)
-    matches = _match(names, np.r_[name, leader[following]], kb, np.r_[row, row[following]])
-    leaders = matches.comparison[np.arange(len(row), len(matches))]
-    agreement = np.zeros(len(row), np.int8)
-    agreement[following] = np.where(leaders.extra_word | ~leaders.is_related, -1, 1)
-    return matches[np.arange(len(row))], agreement
+    closest = stored.closest(asked, leader[following], pairs[following])
+    match = closest.comparison
+    # Of an entity that is known only as Smith, "John Smith" says nothing either way.
+    is_unknown = match.extra_first_word & ~match.words_shared & ~closest.has_conflicting_name
+    is_unknown &= ~match.other_word
+    agreement[following] = np.select([is_unknown, match.is_another], [0, -1], 1)
+    rarity[following] = match.rarity * ~match.is_another
+    return agreement, rarity
 
 
-def _match(names: Names, name: Array, kb: KnowledgeBase, row: Array) -> _Match:
-    """Compare each name with all the names of the entity beside it."""
-    rows, entity = np.unique(row, return_inverse=True)
-    stored = kb.select(lambda entities: entities.names, rows)
-    pair, other = stored.expand(entity)
-    parsed = parse_names(stored.values.text.tolist())
-    comparison = compare(names, name[pair], parsed, other)
-    letters = parsed.words.values.letters
-    words = np.flatnonzero(letters.lengths > 1)
-    owner, stem, _ = unique_pairs(
-        stored.owners[parsed.words.owners[words]], stems_of(letters)[words]
-    )
-
-    def total(counts: Array) -> Array:
-        return np.bincount(pair, counts, len(row))
-
-    counts = stored.values.count[other]
-    weights = counts + 0.5  # A listed alias has no mentions yet.
-    return _Match(
-        comparison=comparison[np.flatnonzero(group_ranks(pair, -comparison.closeness) == 0)],
-        name_count=total(counts * (comparison.same_name & ~comparison.other_title)),
-        compatible_share=1
-        - total(weights * (comparison.conflict & comparison.is_related)) / total(weights),
-        name_stems=Ragged.from_owners(owner, stem, len(rows))[entity],
-    )
-
-
-def _is_close(comparison: Comparison, query: Array, row: Array, kb: KnowledgeBase) -> Array:
-    closeness = comparison.closeness
+def _is_close(
+    closest: _Closest, readings: Readings, query: Array, row: Array, kb: KnowledgeBase
+) -> Array:
+    match, closeness = closest.comparison, closest.closeness
     mentions = kb.select(lambda entities: entities.mentions, row)
     ranks = group_ranks(query, -closeness, -mentions, kb.select(lambda entities: entities.key, row))
     best = group_max(query, closeness, query.max(initial=0) + 1, empty=-1000)
     in_range = (closeness >= best[query] - _CLOSENESS_RANGE) | (ranks < 2)
-    return comparison.same_name | comparison.is_related & in_range & (ranks < _LENGTH)
+    has_surname = ~readings.is_full_name & ~match.no_word_shared & ~match.missing_last_word
+    has_surname &= ~match.part_of_a_thing
+    return match.same_name | has_surname | (match.is_related & in_range & (ranks < _LENGTH))

@@ -9,7 +9,7 @@ from itertools import groupby, tee
 
 import numpy as np
 
-from ..candidates.coreference import find_chains, find_leaders
+from ..candidates.coreference import read_namings
 from ..columns import Array
 from ..encoding.base import NoEncoder
 from ..kb.entities import Entities
@@ -84,15 +84,14 @@ def propose(linker: Linker, linked: Iterable[tuple[Document, Sequence[Link]]]) -
 
 def _group_labels(linker: Linker, strangers: Sequence[_Stranger]) -> Array:
     """Number the strangers so that those of one entity agree."""
-    spellings = {text: row for row, text in enumerate(dict.fromkeys(s.name for s in strangers))}
-    names, name = parse_names(list(spellings)), np.array([spellings[s.name] for s in strangers])
-    document = np.array([stranger.place for stranger in strangers])
-    scope = document if linker.settings.scorer.use_document else np.arange(len(strangers))
-    leader = find_leaders(names, name, scope)
-    chain = find_chains(names, name, leader, scope)
+    batch = Batch.of(list(_labelled(strangers, [NIL] * len(strangers))))
+    namings, chain = read_namings(batch, use_document=linker.settings.scorer.use_document)
     firsts = np.unique(chain, return_index=True)[1]
-    full_name = np.where(leader < 0, name, leader)[firsts]
-    surname = names.words.values.hash[names.last[full_name]]
+    leaders, written = namings.leader[firsts].tolist(), namings.name[firsts].tolist()
+    texts = [leader or name for leader, name in zip(leaders, written, strict=True)]
+    spellings = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+    names, full_name = parse_names(list(spellings)), np.array([spellings[text] for text in texts])
+    document, surname = batch.document, names.surname[full_name]
     likeness = Likeness(_as_entities(linker.observer, strangers, chain), surname, document[firsts])
 
     labels = np.empty(len(firsts), np.int64)

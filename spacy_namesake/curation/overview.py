@@ -85,7 +85,7 @@ class _NameUse:
         self.bearer_counts = np.bincount(self._name)
 
     def rivals(self) -> Array:
-        last_words = self._parsed.words.values.hash[self._parsed.last]
+        last_words = self._parsed.surname
         word, bearer, _ = unique_pairs(np.unique(last_words, return_inverse=True)[1], self._owners)
         return group_max(bearer, np.bincount(word)[word] - 1, len(self._rows))
 

@@ -12,7 +12,7 @@ from ..errors import NamesakeError
 from ..kb.store import KnowledgeBase
 from ..linker import Linker
 from ..records import NIL, Document, Link, Mention
-from ..text.names import parse_names
+from ..names import parse_names
 
 Metrics = dict[str, float | None]
 """Shares from 0 to 1. One is None where nothing was there to count."""

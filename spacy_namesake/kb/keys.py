@@ -1,32 +1,53 @@
-"""The keys under which names are filed and looked up. Each function gives names and their keys."""
+"""The keys under which names are filed and looked up. Each function gives names and their keys.
 
-from collections.abc import Iterator, Sequence
+Most keys are made of sounds, so that a name's other spellings have the same.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 import numpy as np
 
-from ..columns import Array, Ragged
+from ..columns import Array, slices
+from ..names import Name, Names, parse_name
+from ..names.spelling import consonants
+from ..names.table import hash_cores, letters_of
 from ..text.hashing import hash_deletions, hash_rows, mix
-from ..text.names import Names, parse_names
 from ..text.words import split_texts
 
 Keys = tuple[Array, Array]
+_T = TypeVar("_T")
 
 MAX_PHRASE_TOKENS = 12
+_NAMES_AT_ONCE = 20_000
 _SHORTEST_MISSPELT, _LONGEST_MISSPELT = 4, 20
-_INITIAL_AND_SURNAME, _INITIALS, _ACRONYM, _PHRASE, _WHOLE_PHRASE = range(3, 8)
+_MOST_GIVEN_NAMES = 3
+_PHRASE, _WHOLE_PHRASE = 6, 7
 
 
 def filing_keys(texts: Sequence[str]) -> Iterator[Keys]:
     """Every key under which the bearers of these names can be found."""
-    names = parse_names(texts)
-    yield exact_keys(names)
-    yield word_keys(names)
-    yield initial_keys(names)
-    yield _present(names.initials, _INITIALS)
-    yield _present(names.acronym, _ACRONYM)
-    owners, keys = _deletions(names)
-    yield owners, mix(keys)
-    yield from _phrase_keys(texts)
+    for part in slices(len(texts), _NAMES_AT_ONCE):
+        names = [parse_name(text) for text in texts[part]]
+        owners, shortened = deletions([name.surnames[0].sound for name in names])
+        for places, keys in (
+            (np.arange(len(names)), hash_cores(name.core for name in names)),
+            keys_of(names, _filing_strings),
+            (owners, mix(shortened)),
+            *_phrase_keys(texts[part], names),
+        ):
+            yield places + part.start, keys
+
+
+def keys_of(names: Sequence[_T], strings: Callable[[_T], Iterable[str]]) -> Keys:
+    """The keys for the strings that a function gives for each name."""
+    own = [set(strings(name)) for name in names]
+    owners = np.repeat(np.arange(len(names)), np.fromiter(map(len, own), np.int64, len(own)))
+    return owners, hash_keys([string for some in own for string in some])
+
+
+def hash_keys(strings: Sequence[str]) -> Array:
+    return hash_rows(letters_of(strings))
 
 
 def exact_keys(names: Names) -> Keys:
@@ -40,20 +61,65 @@ def word_keys(names: Names) -> Keys:
 
 def initial_keys(names: Names) -> Keys:
     """What "John F. Smith" and "J. Smith" have in common."""
-    owners = np.flatnonzero(names.words.lengths > 1)
-    words = names.words.values
-    initial = words.letters.values[words.letters.offsets[names.first[owners]]]
-    return owners, mix(words.hash[names.last[owners]] + initial, _INITIAL_AND_SURNAME)
+    return keys_of([parse_name(text) for text in names.text.tolist()], with_initials)
 
 
-def respelling_keys(names: Names) -> Iterator[Keys]:
-    """Find acronyms, what they stand for, and words that are one slip of the finger away."""
-    yield _present(names.acronym, _INITIALS)
-    yield _present(names.initials, _ACRONYM)
-    owners, shortened = _deletions(names)
-    yield owners, shortened
-    yield owners, mix(shortened)
-    yield names.words.owners, mix(names.words.values.hash)
+# The strings of the other keys. A mark, which no word begins with, keeps the kinds apart.
+
+
+def as_whole(*sounds: str) -> str:
+    """A name that has just these words, in any order."""
+    return "=" + " ".join(sorted(sounds))
+
+
+def as_surname(sound: str) -> str:
+    return "^" + sound
+
+
+def as_word(sound: str) -> str:
+    return "~" + sound
+
+
+def as_initials(letters: str) -> str:
+    """The name that an acronym stands for."""
+    return "*" + letters
+
+
+def with_initial(initial: str, surname: str) -> str:
+    return f"{initial} {surname}"
+
+
+def with_initials(name: Name) -> list[str]:
+    givens = [word.sound[:1] for word in name.words if word is not name.surnames[0]]
+    return [with_initial(g, s.sound) for g in givens[:_MOST_GIVEN_NAMES] for s in name.surnames]
+
+
+def as_letters(latin: str) -> str:
+    """A name with these letters, whatever its script, and wherever its spaces are."""
+    return "_" + latin
+
+
+def as_joined(name: Name) -> str:
+    return as_letters("".join([word.latin for word in name.spoken]))
+
+
+def as_outline(name: Name) -> str:
+    """Its consonants, for the scripts that write no others."""
+    return "%" + consonants("".join([word.sound for word in name.words]))
+
+
+def as_beginning(name: Name) -> str:
+    """What a slip or an ending in the surname leaves alone."""
+    return f"{name.words[0].sound}/{name.surnames[0].sound[:2]}"
+
+
+def deletions(sounds: Sequence[str]) -> Keys:
+    """Each surname less each of its letters in turn, where those that are a slip apart meet."""
+    fit = [i for i, s in enumerate(sounds) if _SHORTEST_MISSPELT <= len(s) <= _LONGEST_MISSPELT]
+    letters = letters_of([as_surname(sounds[place]) for place in fit])
+    # The mark and the first letter stay.
+    is_deleted = np.arange(len(letters.values)) - letters.offsets[letters.owners] > 1
+    return np.array(fit, np.int64)[letters.owners[is_deleted]], hash_deletions(letters)[is_deleted]
 
 
 def extend_phrases(keys: Array, words: Array) -> Array:
@@ -66,34 +132,39 @@ def finished_phrases(keys: Array) -> Array:
     return mix(keys, _WHOLE_PHRASE)
 
 
-def _phrase_keys(texts: Sequence[str]) -> Iterator[Keys]:
-    """Names as they are written, and the last word of a short one that is all capitalised."""
-    tokens, _ = split_texts(texts)
+def _filing_strings(name: Name) -> list[str]:
+    sounds = [word.sound for word in name.words]
+    strings = [word.plain for word in name.words]
+    strings += [as_whole(*sounds), as_joined(name)]
+    strings += [as_surname(word.sound) for word in name.surnames]
+    strings += [as_word(word.sound) for word in name.words if not word.is_initial]
+    if name.is_full:
+        strings += [as_outline(name), as_beginning(name), *with_initials(name)]
+        strings += map(as_initials, name.initials)
+    return strings
+
+
+def _phrase_keys(texts: Sequence[str], names: Sequence[Name]) -> Iterator[Keys]:
+    """Names token by token, as running text would have them."""
+    forms = [(place, form) for place, t in enumerate(texts) for form in _forms(t, names[place])]
+    places = np.array([place for place, _ in forms], np.int64)
+    tokens, _ = split_texts([form for _, form in forms])
     lengths, words, hashes = tokens.lengths, tokens.values, hash_rows(tokens.values.letters)
     owners = np.flatnonzero((lengths > 0) & (lengths <= MAX_PHRASE_TOKENS))
     keys = words.is_capitalised[tokens.offsets[owners]]
     for place in range(lengths[owners].max(initial=0)):
         keys = extend_phrases(keys, hashes[tokens.offsets[owners] + place])
         is_last = lengths[owners] == place + 1
-        yield owners, np.where(is_last, finished_phrases(keys), keys)
+        yield places[owners], np.where(is_last, finished_phrases(keys), keys)
         owners, keys = owners[~is_last], keys[~is_last]
 
-    is_lower = ~words.is_capitalised & ~words.is_punctuation
-    owners = np.flatnonzero((lengths > 1) & (lengths <= 4))
-    owners = np.setdiff1d(owners, tokens.owners[is_lower])
-    last = tokens.offsets[owners + 1] - 1
-    is_long = words.letters.lengths[last] > 2
-    surnames = extend_phrases(words.is_capitalised[last], hashes[last])
-    yield owners[is_long], finished_phrases(surnames[is_long])
 
-
-def _present(hashes: Array, salt: int) -> Keys:
-    owners = np.flatnonzero(hashes)
-    return owners, mix(hashes[owners], salt)
-
-
-def _deletions(names: Names) -> Keys:
-    lengths = names.words.values.letters.lengths
-    words = np.flatnonzero((lengths >= _SHORTEST_MISSPELT) & (lengths <= _LONGEST_MISSPELT))
-    letters: Ragged[Array] = names.words.values.letters[words]
-    return names.words.owners[words[letters.owners]], hash_deletions(letters)
+def _forms(text: str, name: Name) -> set[str]:
+    forms = {text, text.replace(" & ", " and "), text.replace(" and ", " & ")}
+    if name.acronym:
+        forms |= {name.acronym.upper(), ".".join(name.acronym.upper()) + "."}
+    elif name.legal_form or name.whole != name.core:
+        numerals = [number for number in name.numbers if number.isdigit()]
+        if not numerals and (name.is_full or name.legal_form):
+            forms.add(" ".join([word.written for word in name.spoken]))
+    return forms

@@ -1,7 +1,8 @@
 """One model of a name, for the index, the comparison, short forms, the finder and discovery."""
 
-from ..text.names import Names, parse_names
 from .namings import Namings
-from .shortening import initialled, short_form
+from .parsing import Name, parse_name
+from .shortening import short_form
+from .table import Names, parse_names
 
-__all__ = ["Names", "Namings", "initialled", "parse_names", "short_form"]
+__all__ = ["Name", "Names", "Namings", "parse_name", "parse_names", "short_form"]

@@ -24,7 +24,7 @@ class Namings(Table):
     language: Strings
     """The code of the language that the text seems to be in, or an empty string."""
     cues: Array
-    """What the words beside it suggest, as bits. A uint8."""
+    """What the words beside it suggest, as the bits of `Cue`. A uint8."""
 
     @classmethod
     def of(cls, names: Sequence[str]) -> Self:

@@ -1,12 +1,15 @@
-"""The short forms of a full name."""
+"""The short form of a full name."""
+
+from itertools import takewhile
+
+from . import rules
+from .parsing import parse_name
+from .spelling import read_word
 
 
-def short_form(name: str) -> str:
-    """What a text would call the bearer later on: "Johnson" for "U. Alexis Johnson"."""
-    return (name.split() or [name])[-1]
-
-
-def initialled(name: str) -> str:
-    """The first initial and the surname: "U. Johnson" for "U. Alexis Johnson"."""
-    words = name.split()
-    return f"{words[0][0]}. {words[-1]}" if len(words) > 1 else name
+def short_form(text: str) -> str:
+    """What a text would call the bearer later on: "Mr Lodge" for "Mr Henry Cabot Lodge, Jr."."""
+    name = parse_name(text)
+    first = text.split()[: len(name.titles)]
+    titles = takewhile(lambda word: read_word(word).plain in rules.TITLES, first)
+    return " ".join([*titles, name.surnames[0].written.rstrip(".\0")])

@@ -48,6 +48,7 @@ def make_linker(
     from ..errors import NamesakeError
     from ..settings import PRESETS, Settings
     from .component import NamesakeLinker
+    from .finder import adopt_finders
 
     # A path would be saved with the pipeline, which could then not be loaded without that file.
     if preset not in PRESETS:
@@ -55,6 +56,7 @@ def make_linker(
             f"There is no preset {preset!r}. Give one of {', '.join(PRESETS)}, and your own values "
             'as "settings".'
         )
+    adopt_finders(nlp)
     return NamesakeLinker(
         name,
         Settings.load(preset).updated(settings).for_language(nlp.lang or "en"),
@@ -74,4 +76,4 @@ def make_linker(
 def make_finder(nlp: Language, name: str, linker: str, label: str) -> Any:
     from .finder import NamesakeFinder
 
-    return NamesakeFinder(name, linker=linker, label=label)
+    return NamesakeFinder(nlp, name, linker=linker, label=label)

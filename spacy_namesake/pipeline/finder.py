@@ -1,53 +1,63 @@
-"""The `namesake_finder` component: marks the KB's names in raw text, in place of an NER model."""
+"""The `namesake_finder` component: marks the names in raw text that its linker may know."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
+from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
-from ..candidates.phrases import find_phrases
+from ..candidates.finding import find_names
 from ..errors import NamesakeError
+from ..settings import FACTORY
 from .batching import BatchPipe
 from .component import NamesakeLinker
-from .widening import is_ordinary_word, whole_name
 
 
 class NamesakeFinder(BatchPipe):
-    """Reads the names from a later linker in the pipeline, so it follows every edit to the KB."""
+    """Asks a linker of the pipeline for its KB at each call, so it follows every edit.
 
-    # Whenever a pipeline changes, spaCy shows the later components to one that has the members of
-    # a `ListenedToComponent`. Nothing else tells a sourced component of its new neighbours.
-    model = None
-    listeners = listener_map = listening_components = add_listener = remove_listener = ()
+    Entities that are there already, such as an NER model's, stay. It fills the gaps between them.
+    """
 
-    def __init__(self, name: str, *, linker: str, label: str) -> None:
+    def __init__(self, nlp: Language, name: str, *, linker: str, label: str) -> None:
         self.name = name
         self.linker = linker
         self.label = label
-        self._source: NamesakeLinker | None = None
-
-    def find_listeners(self, component: Any) -> None:
-        if isinstance(component, NamesakeLinker) and component.name == self.linker:
-            self._source = component
+        self._nlp = nlp
 
     def annotate(self, docs: Sequence[Doc]) -> None:
-        if self._source is None:
-            raise NamesakeError(
-                f"{self.name} needs a namesake_linker called {self.linker!r} later in the same "
-                'pipeline. Add one, or name yours: config={"linker": "my_linker"}.'
-            )
-        phrases = find_phrases([doc.text for doc in docs], self._source.core.kb)
-        for doc, found in zip(docs, phrases, strict=True):
-            names = map(whole_name, filter_spans(self._spans(doc, found)))
-            if free := [name for name in names if not any(token.ent_type for token in name)]:
+        found = find_names([doc.text for doc in docs], self._source().core.kb, self._nlp.lang or "")
+        for doc, offsets in zip(docs, found, strict=True):
+            spans = self._spans(doc, offsets)
+            if free := [span for span in spans if not any(token.ent_type for token in span)]:
                 doc.set_ents(filter_spans(free), default="unmodified")
+
+    def _source(self) -> NamesakeLinker:
+        components = self._nlp.components
+        linkers = {name: pipe for name, pipe in components if isinstance(pipe, NamesakeLinker)}
+        if self.linker in linkers:
+            return linkers[self.linker]
+        # `rename_pipe` does not tell other components, so take the linker that was renamed.
+        renamed = [pipe for name, pipe in linkers.items() if name != FACTORY]
+        if len(renamed) == 1:
+            return renamed[0]
+        raise NamesakeError(
+            f"{self.name} needs a namesake_linker called {self.linker!r} in the same pipeline. "
+            'Add one, or name yours: config={"linker": "my_linker"}.'
+        )
 
     def _spans(self, doc: Doc, offsets: Sequence[tuple[int, int]]) -> Iterator[Span]:
         for start, end in offsets:
             span = doc.char_span(start, end, self.label, alignment_mode="expand")
-            if span is None or span.start_char != start or is_ordinary_word(span):
-                continue
-            # A token such as "Inc." keeps the full stop that the KB's name may lack.
-            if span.end_char == end or (span.end_char == end + 1 and span.text.endswith(".")):
-                yield span
+            # A token may hold more than the name: "Inc." its full stop, but "Collinsville" a word.
+            if span is not None:
+                rest = span.text[: start - span.start_char] + span.text[end - span.start_char :]
+                if not any(map(str.isalnum, rest.removeprefix("'s").removeprefix("’s"))):
+                    yield span
+
+
+def adopt_finders(nlp: Language) -> None:
+    """Make the finders that were sourced from another pipeline ask this one's linker."""
+    for _, pipe in nlp.components:
+        if isinstance(pipe, NamesakeFinder):
+            pipe._nlp = nlp

@@ -41,7 +41,7 @@ def tune(encoder: TransformerEncoder, batch: Batch, settings: Settings) -> Tunin
     examples = np.flatnonzero(is_example & (documents[labels] >= _FEWEST_DOCUMENTS))
     is_held_out = (rng.random(len(batch.documents)) < _HELD_OUT_SHARE)[batch.document]
     names = parse_names(batch.names)
-    surnames = names.words.values.hash[names.last]
+    surnames = names.surname
     training = _namesakes(batch, surnames, examples[~is_held_out[examples]])
     if sum(len(entity) for group in training for entity in group) < _FEWEST_EXAMPLES:
         return None

@@ -1,6 +1,7 @@
 import pytest
 
 from spacy_namesake.candidates.phrases import find_phrases
+from spacy_namesake.text.words import split_texts
 
 
 @pytest.fixture(scope="module")
@@ -11,7 +12,7 @@ def kb(kb_of):
 @pytest.mark.parametrize(
     ("text", "phrases"),
     [
-        ("😀 JOSE\nGARCIA's", ["JOSE\nGARCIA", "GARCIA"]),
+        ("😀 JOSE\nGARCIA's", ["JOSE\nGARCIA"]),
         ("the Bank of York, not the bank of york or York", ["Bank of York"]),
         ("Quicksilver is quicksilver", ["Quicksilver", "quicksilver"]),
         ("Garciano", []),
@@ -20,14 +21,10 @@ def kb(kb_of):
     ],
 )
 def test_names_are_found_as_whole_words(kb, text, phrases):
-    assert [text[start:end] for start, end in find_phrases([text], kb)[0]] == phrases
+    assert [text[start:end] for start, end in find_phrases(*split_texts([text]), kb)[0]] == phrases
 
 
 def test_a_name_never_runs_into_the_next_text(kb):
-    assert find_phrases(["At the Bank of", "York", "", "Bank of York"], kb) == [
-        [],
-        [],
-        [],
-        [(0, 12)],
-    ]
-    assert find_phrases([], kb) == []
+    texts = ["At the Bank of", "York", "", "Bank of York"]
+    assert find_phrases(*split_texts(texts), kb) == [[], [], [], [(0, 12)]]
+    assert find_phrases(*split_texts([]), kb) == []

@@ -2,7 +2,7 @@ import numpy as np
 
 from spacy_namesake.candidates.retrieval import bearers
 from spacy_namesake.kb.store import KnowledgeBase
-from spacy_namesake.text.names import parse_names
+from spacy_namesake.names import parse_names
 
 
 def bearers_of(kb, name):

@@ -1,0 +1,318 @@
+"""Take a name apart. The index is filed by the result, so no outside word list has a say in it."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from . import rules
+from .spelling import CACHED, Word, read_word
+
+_LONGEST_NAME = 300  # Characters. A longer span is no name, and would only cost time.
+_MOST_WORDS = 24
+_LONGEST_LEGAL_FORM = 6  # Tokens: "S.A. de C.V."
+_LONGEST_ACRONYM = 8
+
+# Letters, and the marks that Indic scripts, Thai, Arabic and Hebrew put on them.
+_LETTER = r"(?:[^\W_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0dff\u0e31-\u0e4e])"
+_TOKEN = re.compile(
+    rf"(?:(?<![\w.])\.(?=[^\W\d]{{2}}))?{_LETTER}+(?:['’‘ʼ`]{_LETTER}+)*"
+    r"(?:(?:\.\d+)+|[+#]+(?!\w)|\.)?|[&,]|(?<=\w)-(?=\w)"
+)
+_INVISIBLE = re.compile("\u00ad\\s*|[\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
+_HYPHENS = re.compile("[\u2010\u2011\u2013]")
+_BROKEN_LINE = re.compile(r"(?<=\w)-[ \t]*\r?\n\s*(\w)")
+_POSSESSIVE = re.compile(r"(?<=[\w.])['’][sS]\s*$")
+_REMARK = re.compile(r"(?<=\S)\s+\(([^()]*)\)\s*$")
+_ELIDED = re.compile(r"\b[dl]['’](?=\w)")
+_ROMAN = re.compile(r"(?=.)(X{0,3})(IX|IV|V?I{0,3})")
+_ROMAN_UNITS = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"]
+_ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th|er|e)?")
+_INITIALS = re.compile(r"[A-Z]{2}\.?|[B-DF-HJ-NP-TV-XZ]{3}")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Name:
+    titles: tuple[str, ...]
+    """Each in its first spelling."""
+    words: tuple[Word, ...]
+    """Those that identify the bearer, with "Smith, John" turned round. There is at least one."""
+    spoken: tuple[Word, ...]
+    """The same, with the particles, connectors and numbers between them."""
+    surnames: tuple[Word, ...]
+    """The words that a short form may use, the likeliest first."""
+    numbers: frozenset[str]
+    """Numerals as digits, and jr or sr."""
+    legal_form: str
+    is_thing: bool
+    """It has a part that no person's name has."""
+    core: str
+    """Equal but for case, accents, punctuation, word order, titles, Jr. and legal forms."""
+    whole: str
+    """The same, but only case, accents, punctuation and word order are ignored."""
+    joined: str
+    """The spoken words with nothing between them."""
+    acronym: str
+    """What "IBM" or "I.B.M." spells, or else an empty string."""
+
+    @property
+    def is_full(self) -> bool:
+        """Whether there is more to it than one word."""
+        return len(self.words) > 1 and not self.acronym
+
+    @property
+    def is_abbreviated(self) -> bool:
+        """One word that is cut short: "B" or "Schw."."""
+        return len(self.words) == 1 and self.words[0].is_short
+
+    @property
+    def sex(self) -> str:
+        """As the titles tell it."""
+        return next((rules.SEX_OF_TITLE[t] for t in self.titles if t in rules.SEX_OF_TITLE), "")
+
+    @property
+    def initials(self) -> set[str]:
+        """The acronyms that could stand for it: BE and BOE for the Bank of England."""
+        if not self.is_full:
+            return set()
+        return {"".join([word.plain[0] for word in words]) for words in (self.words, self.spoken)}
+
+
+@lru_cache(CACHED)
+def parse_name(text: str) -> Name:
+    text, remark = _tidy(text[:_LONGEST_NAME])
+    tokens = _TOKEN.findall(text)
+    legal_form, endings = _take_endings(tokens)
+    inverted = _turn_round(tokens)
+    titles = _take_titles(tokens)
+    spoken, hyphenated, has_joined = _read_words(tokens[:_MOST_WORDS], text)
+    words, numbers, minor = _sort_words(spoken)
+    numerals = sorted(numbers.union(filter(str.isdigit, endings)))
+    numbers.update(e for e in endings if e not in rules.HONOURS)
+
+    plain = [word.plain for word in words]
+    is_thing = bool(legal_form) or (
+        len(spoken) > 1
+        and (plain[0] in rules.QUALIFIERS or not rules.INSTITUTIONS.isdisjoint(plain))
+    )
+    if has_joined and not inverted and len(words) == 2:  # Kim Jae-won, but Jae-won Kim.
+        surnames = tuple(word for word in words if word is not has_joined)[:1] or (words[0],)
+    else:
+        surnames = _surnames(words, spoken, hyphenated, inverted)
+    core = " ".join(sorted(plain) + numerals)
+    extras = [*titles, *minor, *endings, legal_form, remark]
+    return Name(
+        titles=titles,
+        words=tuple(words),
+        spoken=tuple(spoken),
+        surnames=surnames,
+        numbers=frozenset(numbers),
+        legal_form=legal_form,
+        is_thing=is_thing,
+        core=core,
+        whole=" ".join([core, *filter(None, extras)]),
+        joined="".join([word.plain for word in spoken] + list(filter(str.isdigit, endings))),
+        acronym=_acronym(words) if len(words) == len(spoken) else "",
+    )
+
+
+def roman_value(token: str) -> int:
+    """Of a numeral up to XXXIX, or else 0."""
+    parts = _ROMAN.fullmatch(token)
+    return 10 * len(parts[1]) + _ROMAN_UNITS.index(parts[2]) if parts else 0
+
+
+def legal_form_of(written: str) -> str:
+    """The first spelling of a legal form such as "S.p.A.", or else an empty string."""
+    letters = "".join([read_word(t).plain for t in _TOKEN.findall(written) if t not in ",-"])
+    letters = letters.replace("&", "and")
+    is_word = letters in rules.LEGAL_FORMS_OR_WORDS and written[1:].rstrip(".").islower()
+    return "" if is_word and "." not in written[:-1] else rules.LEGAL_FORMS.get(letters, "")
+
+
+def _tidy(text: str) -> tuple[str, str]:
+    """The text without what printing and grammar added, and a closing remark in brackets."""
+    if not text.isascii():
+        text = _HYPHENS.sub("-", _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)))
+    if text.replace(" ", "").isalpha():
+        return text, ""
+    text = _BROKEN_LINE.sub(lambda m: m[1] if m[1].islower() else f"-{m[1]}", text.strip())
+    text = _ELIDED.sub("de ", _POSSESSIVE.sub("", text))
+    if text[:1] in "#@":
+        text = "".join(f" {b}" if a.islower() and b.isupper() else b for a, b in pairwise(text))
+    if remark := _REMARK.search(text):
+        return text[: remark.start()], remark[1].casefold()
+    return text, ""
+
+
+def _take_endings(tokens: list[str]) -> tuple[str, list[str]]:
+    """Remove the legal form, and the honours, generations and regnal numbers at the end."""
+    legal_form, endings = "", []
+    while len(tokens) > 1:
+        last, word = tokens[-1], read_word(tokens[-1]).plain
+        if last in ",-":
+            del tokens[-1]
+        elif word in rules.GENERATIONS and (len(tokens) > 2 or word in ("jr", "sr", "jun")):
+            endings.append(rules.GENERATIONS[word])
+            del tokens[-1]
+        elif word in rules.HONOURS and len(tokens) > 2:
+            endings.append(word)
+            del tokens[-1]
+        elif len(word) > 1 and (value := roman_value(last.rstrip("."))):
+            endings.append(str(value))
+            del tokens[-1]
+        elif word in _LEGAL_ENDS and (taken := _take_legal_form(tokens)):
+            legal_form = taken
+        else:
+            break
+    if len(tokens) > 1 and tokens[0].isupper():
+        form = rules.LEGAL_FORMS.get(read_word(tokens[0]).plain, "")
+        if form in rules.LEGAL_FORMS_BEFORE:
+            legal_form = form
+            del tokens[0]
+    return legal_form, endings
+
+
+def _take_legal_form(tokens: list[str]) -> str:
+    for start in range(max(len(tokens) - _LONGEST_LEGAL_FORM, 1), len(tokens)):
+        if tokens[start] not in ",-" and (form := legal_form_of(" ".join(tokens[start:]))):
+            are_initials = all(read_word(token).is_initial for token in tokens[start:])
+            if are_initials and "," in tokens and form not in ("sa", "nv", "llc", "lp"):
+                return ""  # Smith, A. G.
+            del tokens[start:]
+            return form
+    return ""
+
+
+def _turn_round(tokens: list[str]) -> list[str]:
+    """Turn "Berg, Willem van der" round, and give what came before the comma."""
+    if "," not in tokens:
+        return []
+    comma = tokens.index(",")
+    before, after = tokens[:comma], tokens[comma + 1 :]
+    if "," in after or "&" in after or not after:
+        tokens[:] = [token for token in tokens if token != ","]
+        return []
+    generation = before[-1:] if before[1:] and read_word(before[-1]).plain in ("jr", "sr") else []
+    tokens[:] = after + before
+    return before[: len(before) - len(generation)]
+
+
+def _take_titles(tokens: list[str]) -> tuple[str, ...]:
+    """A name keeps its last word, and "General Hospital" both."""
+    titles = []
+    while len(tokens) > 1:
+        word, following = read_word(tokens[0]).plain, read_word(tokens[1]).plain
+        if word == "the" or tokens[0] == "-":
+            titles.append(word)
+        elif word in rules.TITLES and not (following in _NOT_TITLED or following.isdigit()):
+            titles.append(rules.TITLES[word])
+        else:
+            break
+        del tokens[0]
+    return tuple(title for title in titles if title != "-")
+
+
+def _read_words(tokens: list[str], text: str) -> tuple[list[Word], list[Word], Word | None]:
+    """The words, those that a hyphen follows, and the one that was joined over a hyphen."""
+    words: list[Word] = []
+    hyphenated, joined = [], None
+    splits_initials = len(tokens) > 1 and not text.isupper()
+    for place, token in enumerate(tokens):
+        if token == "-":
+            hyphenated += words[-1:]
+        elif words and tokens[place - 1] == "-" and _is_syllable(words[-1], token):
+            words[-1] = joined = read_word(words[-1].written + token)
+        elif splits_initials and _INITIALS.fullmatch(token) and not roman_value(token.rstrip(".")):
+            words += map(read_word, token.rstrip("."))
+        else:
+            words.append(read_word(rules.CONNECTORS.get(token, token)))
+    # Even a blank name has a word, which equals only its like.
+    return words or [read_word(f"{text.strip()}\0")], hyphenated, joined
+
+
+def _is_syllable(before: Word, token: str) -> bool:
+    """As the end of "Jae-won" is, and no part of "Stratford-upon-Avon"."""
+    is_minor = token in _MINOR or before.plain in _MINOR
+    return token.islower() and before.written.istitle() and not is_minor
+
+
+def _sort_words(spoken: list[Word]) -> tuple[list[Word], set[str], list[str]]:
+    """Those that identify, the numbers, and the particles and connectors."""
+    words, numbers, minor = [], set(), []
+    last = len(spoken) - 1
+    for place, word in enumerate(spoken):
+        plain = word.plain
+        if plain in _MINOR and place < last and not _is_name_too(spoken, place):
+            minor.append(rules.CONNECTORS.get(plain, plain))
+        elif last and (number := _number(word, place, last)):
+            numbers.add(number)
+        else:
+            words.append(word)
+    return (words, numbers, minor) if words else (spoken, set(), [])
+
+
+def _is_name_too(spoken: list[Word], place: int) -> bool:
+    """As in Al Gore, al gore and John Y. Simon, but not in al-Sharif."""
+    word = spoken[place]
+    if word.is_initial:
+        return word.written != word.lower
+    has_case = not word.written.islower() or spoken[-1].written.islower()
+    return not place and has_case and word.plain in rules.PARTICLES_OR_NAMES
+
+
+def _number(word: Word, place: int, last: int) -> str:
+    if word.is_code:
+        ordinal = _ORDINAL.fullmatch(word.plain)
+        return ordinal[1] if ordinal else ""
+    if place and word.written[0] in "IVX":
+        # In the middle of a name, or with a full stop, one letter is an initial.
+        numeral = word.written.rstrip(".")
+        if (len(numeral) > 1 or (place == last and numeral == word.written)) and roman_value(
+            numeral
+        ):
+            return str(roman_value(numeral))
+    if place == last and word.plain in ("jr", "sr"):
+        return word.plain
+    return rules.NUMBERS.get(word.plain, "")
+
+
+def _surnames(
+    words: list[Word], spoken: list[Word], hyphenated: list[Word], inverted: list[str]
+) -> tuple[Word, ...]:
+    spelled_out = [word for word in words if not word.is_initial] or words
+    if len(spelled_out) == 1:
+        return (spelled_out[0],)
+    if listed := [word for word in spelled_out if word.written in inverted]:
+        return tuple(dict.fromkeys(listed))
+    place = spoken.index(spelled_out[-1])
+    surnames = [spoken[place]]
+    while place and (spoken[place - 1] in hyphenated or _is_minor(spoken[place - 1], words)):
+        place -= 1
+        if spoken[place] in words:
+            surnames.insert(0, spoken[place])
+    # The word before may be a first surname: García Márquez, Peyer im Hof.
+    if place > 1 and spoken[place - 1] in spelled_out[1:]:
+        surnames.append(spoken[place - 1])
+    if words[0].plain in rules.SURNAMES_FIRST:
+        surnames.append(words[0])
+    return tuple(dict.fromkeys(surnames))
+
+
+def _is_minor(word: Word, words: list[Word]) -> bool:
+    return word.plain in _MINOR and word not in words
+
+
+def _acronym(words: list[Word]) -> str:
+    if len(words) > 1:
+        return "".join([w.plain for w in words]) if all(w.is_initial for w in words) else ""
+    word = words[0]
+    is_acronym = word.written.isupper() and 1 < len(word.plain) <= _LONGEST_ACRONYM
+    return word.plain if is_acronym and not word.is_code else ""
+
+
+_MINOR = rules.PARTICLES | set(rules.CONNECTORS)
+_NOT_TITLED = rules.INSTITUTIONS | set(rules.CONNECTORS)
+# The last token of a legal form may be any tail of it.
+_LEGAL_ENDS = {form[start:] for form in rules.LEGAL_FORMS for start in range(len(form))}

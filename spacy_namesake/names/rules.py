@@ -1,0 +1,93 @@
+"""Reads the rules of languages and cultures, which are data: see the files in `data/`."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib.resources import files
+from typing import Any, Self
+
+
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / "data" / f"{name}.toml").read_text("utf8"))
+
+
+def _set(entries: str) -> frozenset[str]:
+    return frozenset(entries.split())
+
+
+def _groups(entries: str) -> list[list[str]]:
+    return [entry.split("=") for entry in unicodedata.normalize("NFC", entries).split()]
+
+
+def _spellings(entries: str) -> dict[str, str]:
+    """Each spelling, with the first one of its entry."""
+    return {spelling: group[0] for group in _groups(entries) for spelling in group}
+
+
+def _pairs(entries: str) -> list[tuple[str, str]]:
+    return [(first, other) for first, *others in _groups(entries) for other in others]
+
+
+def _rewriter(rules: Sequence[Sequence[str]]) -> Callable[[str], str]:
+    pattern = re.compile("|".join(f"({source})" for source, _ in rules))
+    return lambda word: pattern.sub(lambda match: rules[(match.lastindex or 0) - 1][1], word)
+
+
+@dataclass(frozen=True)
+class Language:
+    """An entry of `languages.toml`."""
+
+    frequent: frozenset[str] = frozenset()
+    dates: frozenset[str] = frozenset()
+    locative: frozenset[str] = frozenset()
+    speech: frozenset[str] = frozenset()
+    initial_titles: frozenset[str] = frozenset()
+    capitalises_nouns: bool = False
+    endings: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """Each inflected ending, with the plain endings that it may stand for."""
+
+    @classmethod
+    def of(cls, entry: dict[str, Any]) -> Self:
+        endings: dict[str, frozenset[str]] = {}
+        for plain, inflected in entry.get("endings", {}).items():
+            for ending in inflected.split():
+                endings[ending.strip("-")] = endings.get(ending.strip("-"), frozenset()) | {plain}
+        lists: dict[str, Any] = {k: _set(v) for k, v in entry.items() if isinstance(v, str)}
+        return cls(**lists, capitalises_nouns="capitalises_nouns" in entry, endings=endings)
+
+
+_titles, _parts, _spelling = _read("titles"), _read("parts"), _read("spelling")
+
+TITLES = _spellings(" ".join(_titles[sex] for sex in ("m", "f", "either")))
+SEX_OF_TITLE = {title: sex for sex in "mf" for title in _spellings(_titles[sex]).values()}
+EXCLUSIVE_TITLES = _set(_titles["exclusive"])
+HONOURS = _set(_titles["after"])
+
+PARTICLES = _set(_parts["particles"])
+PARTICLES_OR_NAMES = _set(_parts["particles_or_names"])
+CONNECTORS = _spellings(_parts["connectors"])
+GENERATIONS = _spellings(_parts["generations"])
+NUMBERS = _spellings(_parts["numbers"])
+ABBREVIATIONS = _spellings(_parts["abbreviations"])
+LEGAL_FORMS = _spellings(_parts["legal_forms"])
+LEGAL_FORMS_BEFORE = _set(_parts["legal_forms_before"])
+LEGAL_FORMS_OR_WORDS = _set(_parts["legal_forms_or_words"])
+INSTITUTIONS = _set(_parts["institutions"])
+QUALIFIERS = _set(_parts["qualifiers"])
+SURNAMES_FIRST = _set(_parts["surnames_first"])
+
+fix_script = _rewriter(_spelling["scripts"])
+SOUND_PASSES = [_rewriter(rules) for rules in _spelling["sounds"]]
+TELLING_ENDINGS = tuple(_spelling["telling_endings"].split())
+VARIANTS = _spellings(_spelling["variants"])
+NICKNAMES, NOT_NICKNAMES = _pairs(_spelling["nicknames"]), _pairs(_spelling["not_nicknames"])
+
+PLACES = _set(_read("places")["places"])
+LANGUAGES = {code: Language.of(entry) for code, entry in _read("languages").items()}
+
+
+def language_rules(code: str) -> Language:
+    """Those of English, where the language is not known."""
+    return LANGUAGES.get(code) or LANGUAGES["en"]

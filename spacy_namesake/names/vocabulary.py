@@ -1,0 +1,182 @@
+"""What is commonly known of a word: whether it is an ordinary word, a name or a place.
+
+The lists are those of pyspellchecker, Faker and nicknames. Each is read when it is first needed.
+"""
+
+import gzip
+import json
+import math
+import pkgutil
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib import import_module
+from importlib.resources import files
+
+from . import rules
+from .spelling import CACHED, Word, sound_of, to_latin
+
+_DICTIONARIES = ("de", "en", "es", "fr", "it", "nl", "pt", "ru")
+
+# Shares of running text. The dictionaries hold many names too, with counts below these.
+_COMMON, _COMMON_THOUGH_A_NAME = 2e-6, 1e-5
+_FUNCTION_WORD = 4e-4
+
+# A country's list holds about this share of its people.
+_GIVEN_COVERAGE, _SURNAME_COVERAGE = 0.8, 0.4
+# A short list without counts says only that its names are common, so none gets more than this.
+_LARGEST_GUESS = 5e-4
+_UNLISTED_SHARE = 1e-5
+_INITIAL_SHARE = 0.06
+# A name is one sex's if the lists give it to that sex this many times as often.
+_SEX_RATIO = 20
+
+
+@dataclass(frozen=True)
+class _People:
+    """Names in Latin letters, with the largest share of any country's people that bear them."""
+
+    female: Mapping[str, float]
+    male: Mapping[str, float]
+    surnames: Mapping[str, float]
+
+
+def word_frequency(word: str, language: str = "en") -> float:
+    """A word's share of running text as an ordinary word, or 0. Names count for little."""
+    counts, total = _dictionary(language if language in _DICTIONARIES else "en")
+    return counts.get(word.lower(), 0) / total
+
+
+def has_dictionary(language: str) -> bool:
+    return not language or language in _DICTIONARIES
+
+
+def is_given_name(word: Word) -> bool:
+    people = _people()
+    return word.latin in people.female or word.latin in people.male
+
+
+def is_mostly_given(word: Word) -> bool:
+    """As John is, and Collins is not, though some have it for a given name."""
+    people = _people()
+    given = people.female.get(word.latin, 0) + people.male.get(word.latin, 0)
+    return given > people.surnames.get(word.latin, 0)
+
+
+def is_name(word: Word) -> bool:
+    return is_given_name(word) or word.latin in _people().surnames
+
+
+def is_place(word: Word) -> bool:
+    return word.latin in _places()
+
+
+def is_word(word: Word, language: str) -> bool:
+    """Whether it is in the dictionary, and not merely as a name."""
+    return word_frequency(word.lower, language) > (_COMMON_THOUGH_A_NAME if is_name(word) else 0)
+
+
+def is_common_word(word: Word, language: str) -> bool:
+    frequency = word_frequency(word.lower, language)
+    return frequency > _COMMON_THOUGH_A_NAME or (frequency > _COMMON and not is_name(word))
+
+
+def is_function_word(word: Word, language: str) -> bool:
+    """As "will", "who" and "it" are."""
+    is_frequent = word.lower in rules.language_rules(language).frequent
+    return is_frequent or word_frequency(word.lower, language) > _FUNCTION_WORD
+
+
+def is_known(word: Word, language: str) -> bool:
+    """Whether it is a word or a name in its own right."""
+    return is_name(word) or is_place(word) or word_frequency(word.lower, language) > 0
+
+
+def sex_of(given_name: Word) -> str:
+    """`f`, `m`, or an empty string."""
+    people = _people()
+    female, male = people.female.get(given_name.latin, 0), people.male.get(given_name.latin, 0)
+    return "f" if female > _SEX_RATIO * male else "m" if male > _SEX_RATIO * female else ""
+
+
+@lru_cache(CACHED)
+def rarity(word: Word) -> float:
+    """One name in ten to this power has the word: 2 for Smith, and 5 for a word on no list."""
+    if word.is_initial:
+        return -math.log10(_INITIAL_SHARE)
+    people = _people()
+    shares = (names.get(word.latin, 0) for names in (people.female, people.male, people.surnames))
+    share = max(*shares, word_frequency(word.lower), _UNLISTED_SHARE)
+    return -math.log10(max(share, _INITIAL_SHARE ** (len(word.plain) / 2) * word.is_short))
+
+
+def nicknames_of(word: Word) -> frozenset[str]:
+    """The sounds of its nicknames, and of the names that it is a nickname of."""
+    return _nicknames().get(word.sound, frozenset())
+
+
+@cache
+def _dictionary(language: str) -> tuple[dict[str, int], int]:
+    # Its SpellChecker class takes several times as long to read the same file.
+    file = files("spellchecker") / "resources" / f"{language}.json.gz"
+    counts = json.loads(gzip.decompress(file.read_bytes()))
+    return counts, sum(counts.values())
+
+
+@cache
+def _people() -> _People:
+    package = import_module("faker.providers.person")
+    providers = [
+        import_module(f"{package.__name__}.{locale.name}").Provider
+        for locale in pkgutil.iter_modules(package.__path__)
+    ]
+
+    def shares(attribute: str, coverage: float) -> dict[str, float]:
+        largest: dict[str, float] = {}
+        for provider in providers:
+            for name, share in _shares(vars(provider).get(attribute, ()), coverage):
+                if share > largest.get(name, 0):
+                    largest[name] = share
+        return largest
+
+    return _People(
+        female=shares("first_names_female", _GIVEN_COVERAGE / 2),
+        male=shares("first_names_male", _GIVEN_COVERAGE / 2),
+        surnames=shares("last_names", _SURNAME_COVERAGE),
+    )
+
+
+def _shares(names: object, coverage: float) -> Iterator[tuple[str, float]]:
+    if isinstance(names, Mapping):
+        scale = coverage / sum(names.values())
+        return zip(_in_latin(names), (count * scale for count in names.values()), strict=True)
+    if isinstance(names, list | tuple) and names:
+        share = min(coverage / len(names), _LARGEST_GUESS)
+        return ((name, share) for name in _in_latin(names))
+    return iter(())
+
+
+def _in_latin(names: Iterable[str]) -> list[str]:
+    return [name.lower() if name.isascii() else to_latin(name.lower()) for name in names]
+
+
+@cache
+def _places() -> frozenset[str]:
+    countries = import_module("faker.providers.date_time").Provider.countries
+    states = import_module("faker.providers.address.en_US").Provider.states
+    names = [*states, *(name for country in countries for name in (country.name, country.capital))]
+    return rules.PLACES | set(_in_latin(names))
+
+
+@cache
+def _nicknames() -> dict[str, frozenset[str]]:
+    from nicknames import NickNamer
+
+    listed = {(name, short) for name, own in NickNamer.default_lookup().items() for short in own}
+    pairs = listed.difference(rules.NOT_NICKNAMES).union(rules.NICKNAMES)
+    sounds = {name: sound_of(name) for name in {name for pair in pairs for name in pair}}
+    related: dict[str, set[str]] = {}
+    for name, short in pairs:
+        related.setdefault(sounds[name], set()).add(sounds[short])
+        related.setdefault(sounds[short], set()).add(sounds[name])
+    return {sound: frozenset(others) for sound, others in related.items()}
