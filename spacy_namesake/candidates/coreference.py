@@ -44,7 +44,8 @@ def read_namings(batch: Batch, *, use_document: bool) -> tuple[Namings, Array]:
     Chains are equal for the mentions of one document that are likely to mean the same.
     """
     names = [parse_name(text) for text in batch.names]
-    languages, titles, cues = [], [], []
+    languages, titles = [], []
+    cues: list[int] = []
     for document in batch.documents:
         text = document.text
         language = guess_language(text) if document.mentions else ""
@@ -58,12 +59,12 @@ def read_namings(batch: Batch, *, use_document: bool) -> tuple[Namings, Array]:
     if use_document:
         unmarked = _unmarked_names(batch, names, languages)
         firsts = np.searchsorted(batch.document, np.arange(len(batch.documents) + 1)).tolist()
-        for document, (first, end) in enumerate(pairwise(firsts)):
-            if end - first + len(unmarked[document]) < 2:
+        for place, (first, end) in enumerate(pairwise(firsts)):
+            if end - first + len(unmarked[place]) < 2:
                 continue
             rows = sorted(range(first, end), key=lambda row: batch.mentions[row].start)
             uses = [_Use(batch.mentions[row].start, batch.names[row], names[row]) for row in rows]
-            story = _Story(uses, unmarked[document], languages[first])
+            story = _Story(uses, unmarked[place], languages[first])
             for row, use in zip(rows, uses, strict=True):
                 leaders[row], is_contested = story.follow(use, titles[row], cues[row])
                 cues[row] |= is_contested * Cue.CONTESTED.value

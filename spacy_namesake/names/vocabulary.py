@@ -60,7 +60,7 @@ def is_mostly_given(word: Word) -> bool:
     """As John is, and Collins is not, though some have it for a given name."""
     people = _people()
     given = people.female.get(word.latin, 0) + people.male.get(word.latin, 0)
-    return given > people.surnames.get(word.latin, 0)
+    return given > 2 * people.surnames.get(word.latin, 0)
 
 
 def is_name(word: Word) -> bool:
