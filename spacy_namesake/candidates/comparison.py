@@ -24,6 +24,8 @@ class Comparison(Table):
     """Mrs Brooke and Miss Brooke."""
     other_legal_form: Array
     other_case: Array
+    fewer_capitals: Array
+    """Who and WHO, or apple and Apple."""
     reordered: Array
     """Henry James and James Henry."""
     extra_word: Array

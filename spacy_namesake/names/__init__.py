@@ -1,8 +1,9 @@
 """One model of a name, for the index, the comparison, short forms, the finder and discovery."""
 
+from .matching import match
 from .namings import Namings
 from .parsing import Name, parse_name
 from .shortening import short_form
 from .table import Names, parse_names
 
-__all__ = ["Name", "Names", "Namings", "parse_name", "parse_names", "short_form"]
+__all__ = ["Name", "Names", "Namings", "match", "parse_name", "parse_names", "short_form"]

@@ -138,11 +138,11 @@ def _continues_name(found: re.Match[str], last: Word, language: str) -> bool:
         return True
     if vocabulary.is_function_word(word, language):
         return False
-    if is_headline(found.string, *found.span("word")):
-        return not vocabulary.is_word(word, language)
     if own.capitalises_nouns:
         is_surname = vocabulary.is_name(word) or not vocabulary.is_word(word, language)
         return is_surname and vocabulary.is_mostly_given(last)
+    if is_headline(found.string, *found.span("word")):
+        return not vocabulary.is_word(word, language)
     return not written.isupper()
 
 

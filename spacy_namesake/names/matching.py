@@ -55,6 +55,8 @@ def match(mention: Name, stored: Name, language: str = "") -> tuple[set[str], fl
         traits.update(_title_traits(mention, stored, "same_name" in traits))
     if _case(mention) != _case(stored):
         traits.add("other_case")
+        if _case(mention) < _case(stored):
+            traits.add("fewer_capitals")
     return traits, rarity
 
 
