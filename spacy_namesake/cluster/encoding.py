@@ -43,7 +43,7 @@ class _Remote:
     def __call__(self, encoder: Encoder, batch: Batch, rows: Array) -> Vectors | None:
         if self.workers is None or len(rows) <= MENTIONS_A_TASK:
             return None
-        # Tuning changes an encoder in place, so only its contents tell whether workers have it.
+        # A build has several encoders in turn, and workers know each by its contents.
         arrays, checksum = dict(encoder.arrays()), 0
         for array in arrays.values():
             checksum = zlib.crc32(np.ascontiguousarray(array).data, checksum)

@@ -1,8 +1,8 @@
-"""All the glue to spacy-transformers and Hugging Face: loading, saving and tokenising."""
+"""All the glue to spacy-transformers and Hugging Face: loading and saving."""
 
 import logging
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -13,12 +13,12 @@ from huggingface_hub import constants as hub_constants
 from huggingface_hub import utils as hub_utils
 from spacy_transformers.architectures import create_TransformerModel_v3
 from spacy_transformers.span_getters import get_doc_spans
-from thinc.api import Model
+from thinc.api import Model, use_ops
 
 from ..errors import NamesakeError
-from .windows import Encoding
+from .checkpoint import Checkpoint
+from .devices import torch_threads
 
-_LONGEST_INPUT = 512
 _NO_REMOTE_CODE = {"trust_remote_code": False}
 # The switches in `_quiet` belong to the process, so threads take turns at them.
 _SWITCHES = threading.RLock()
@@ -27,32 +27,20 @@ _SWITCHES = threading.RLock()
 class Pretrained:
     """A transformer and its tokenizer, held by a `spacy-transformers.TransformerModel.v3`."""
 
-    def __init__(self, model: Any, saved: bytes | memoryview | None = None) -> None:
+    def __init__(self, model: Any) -> None:
         self.model = model
-        self._saved = saved
         self.module.eval().requires_grad_(False)
-        tokenizer = self.model.tokenizer
-        self._pieces = tokenizer.backend_tokenizer
-        self._pieces.no_padding()
-        self._pieces.no_truncation()
-        # Brackets would otherwise turn people called SEP or MASK into special tokens.
-        self._pieces.encode_special_tokens = True
-        framed = self._pieces.encode("a")
-        inner = [i for i, special in enumerate(framed.special_tokens_mask) if not special]
-        self.prefix: list[int] = framed.ids[: inner[0]]
-        self.suffix: list[int] = framed.ids[inner[-1] + 1 :]
-        positions = getattr(self.module.config, "max_position_embeddings", _LONGEST_INPUT)
-        self.max_length: int = min(
-            _LONGEST_INPUT, tokenizer.model_max_length, positions - first_position(self.module)
-        )
 
     @classmethod
     def load(cls, name: str, *, layers: int | None = None) -> Self:
         """From the Hugging Face Hub, or from a folder."""
-        config: dict[str, Any] = dict(_NO_REMOTE_CODE)
+        # Weights that were saved in half precision are widened. The back end chooses its own.
+        config: dict[str, Any] = _NO_REMOTE_CODE | {"dtype": "float32"}
         with _loading(name):
+            whole = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+            if whole.is_encoder_decoder:
+                raise ValueError("It has a decoder, so it gives no states for a text alone.")
             if layers:  # More than the model has would be made up, with random weights.
-                whole = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
                 config["num_hidden_layers"] = min(layers, whole.num_hidden_layers)
             model: Any = _blank(name, config)
             model.initialize()
@@ -63,16 +51,12 @@ class Pretrained:
     @classmethod
     def from_bytes(cls, data: bytes | memoryview) -> Self:
         with _quiet():
-            return cls(_blank("", {}).from_bytes(bytes(data)), data)
+            return cls(_blank("", {}).from_bytes(bytes(data)))
 
-    def to_bytes(self) -> bytes | memoryview:
-        """Safetensors weights, the config and the tokenizer's files, in one msgpack message.
-
-        A restored model gives back what it came from. Saving it anew would record the name of a
-        temporary folder, and so change the fingerprint and rewrite the file at each edit of the KB.
-        """
+    def checkpoint(self) -> Checkpoint:
+        """The model as it is now: safetensors weights, the config and the tokenizer's files."""
         with _quiet():
-            return self._saved or self.model.to_bytes()
+            return Checkpoint(self.model.to_bytes())
 
     def to_folder(self, path: Path) -> None:
         """In the Hugging Face layout, which `load` takes."""
@@ -84,17 +68,6 @@ class Pretrained:
     def module(self) -> Any:
         return self.model.transformer
 
-    @property
-    def vocabulary_size(self) -> int:
-        return self.module.get_input_embeddings().num_embeddings
-
-    def split(self, texts: list[str]) -> Sequence[Encoding]:
-        return self._pieces.encode_batch(texts, add_special_tokens=False)
-
-    def spell(self, word: str) -> list[int]:
-        """The pieces of a word inside a sentence."""
-        return self._pieces.encode(f" {word}", add_special_tokens=False).ids
-
     def with_word_head(self, name: str) -> Any:
         """A masked language model around this very module, with the head that `name` has."""
         with _loading(name):
@@ -102,12 +75,6 @@ class Pretrained:
         setattr(model, model.base_model_prefix, self.module)
         model.get_output_embeddings().weight = self.module.get_input_embeddings().weight
         return model
-
-
-def first_position(module: Any) -> int:
-    """RoBERTa and its kin count positions from after their padding index."""
-    padding = getattr(getattr(module, "embeddings", None), "padding_idx", None)
-    return 0 if padding is None else padding + 1
 
 
 def _blank(name: str, config: dict[str, Any]) -> Model:
@@ -129,8 +96,11 @@ def _loading(name: str) -> Iterator[None]:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Hide reports about unused heads, send no telemetry, and leave the process as it was."""
-    with _SWITCHES, torch.random.fork_rng(devices=[]):
+    """Hide reports about unused heads, send no telemetry, and leave the process as it was.
+
+    The model stays on the CPU, whatever device spaCy has chosen: only a back end moves a copy.
+    """
+    with _SWITCHES, torch.random.fork_rng(devices=[]), torch_threads(), use_ops("numpy"):
         verbosity = transformers.logging.get_verbosity()
         had_bars = transformers.logging.is_progress_bar_enabled()
         had_hub_bars = not hub_utils.are_progress_bars_disabled()

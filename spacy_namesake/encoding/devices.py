@@ -1,14 +1,18 @@
-"""What the processor or accelerator at hand can do."""
+"""Where torch runs, and on how many threads."""
 
 import os
+import threading
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import torch
 
 from ..errors import NamesakeError
+from .threads import threads_asked
 
-# A forked child has none of its parent's OpenMP threads, and would wait for them for ever.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+_FIRST_PROCESS = os.getpid()
+_THREAD_COUNT = threading.Lock()
 
 
 def resolve_device(name: str) -> torch.device:
@@ -22,18 +26,33 @@ def has_bf16(device: torch.device) -> bool:
     """Whether bf16 runs in hardware. Where it does not, it is slower than fp32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and _cpu_has("avx512_bf16", "amx_bf16")
+    # An older torch cannot tell, and so stays with fp32.
+    features: Mapping[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
+    return device.type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
 
 
-def has_avx2() -> bool:
-    """Whether the CPU multiplies bytes faster than floats."""
-    return _cpu_has("avx2") and torch.backends.mkldnn.is_available()
+@contextmanager
+def torch_threads(count: int = 1) -> Iterator[None]:
+    """Give torch this many threads, in the calling thread only. `threads.py` says why one."""
+    before = _set_own_threads(count)
+    try:
+        yield
+    finally:
+        _set_own_threads(before)
 
 
-def has_vnni() -> bool:
-    """Whether the CPU sums products of bytes without overflow, in one instruction."""
-    return _cpu_has("avx512_vnni", "amx_int8")
+@contextmanager
+def training_threads() -> Iterator[None]:
+    """One thread, unless the user has set cores aside. A forked child would hang on more."""
+    with torch_threads((os.getpid() == _FIRST_PROCESS and threads_asked()) or 1):
+        yield
 
 
-def _cpu_has(*features: str) -> bool:
-    return any(torch.cpu.get_capabilities().get(feature) for feature in features)
+def _set_own_threads(count: int) -> int:
+    """Torch's count belongs to a thread, but setting it also sets what new threads start with."""
+    with _THREAD_COUNT, ThreadPoolExecutor(1) as other:
+        before, default = torch.get_num_threads(), other.submit(torch.get_num_threads).result()
+        if count != before:
+            torch.set_num_threads(count)
+            other.submit(torch.set_num_threads, default).result()
+    return before

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain
 
 import numpy as np
@@ -23,7 +22,6 @@ _REACH = 40
 _HALVING_DISTANCE = 8
 # Anything longer is no word, and is read only this far.
 _LONGEST_WORD = 32
-_REMEMBERED_WORDS = 100_000
 
 
 @dataclass(frozen=True)
@@ -50,11 +48,6 @@ class StaticSpace:
         vectors = unit(_sums(starts, kind, weights, words))
         has_words = vectors.any(axis=1, keepdims=True)
         return unit(vectors - self.centres[is_description.astype(int)] * has_words)
-
-
-def remembering(spell: Speller) -> Speller:
-    """The same speller, which works out a common word only once."""
-    return lru_cache(_REMEMBERED_WORDS)(spell)
 
 
 def _surroundings(batch: Batch, rows: Array, is_description: Array) -> tuple[Array, Array, Array]:

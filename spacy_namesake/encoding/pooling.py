@@ -1,14 +1,18 @@
 """From the states of word pieces to a mention's vectors."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Self
 
 import numpy as np
-import torch
-from torch import Tensor
-from torch.nn import functional
+from scipy.sparse import csr_array
 
-from ..columns import Array
+from ..columns import Array, unflatten
+from .base import Vectors, unit
 from .windows import Windows
+
+# A piece this far from the mention counts half as much as it would at no distance.
+_HALVING_DISTANCE = 2
 
 
 @dataclass(frozen=True)
@@ -18,35 +22,41 @@ class Space:
     rarity: Array
     """Each word piece's inverse window frequency. Shape (vocabulary,)."""
     centres: Array
-    """The mean first-token vector, context vector and description vector. Shape (3, width).
-
-    Where there are only two, descriptions share the contexts'.
-    """
+    """The mean first-token vector, context vector and description vector. Shape (3, width)."""
     whitening: Array
-    """Shrinks the directions in which one entity's contexts vary. Shape (width, width)."""
+    """Shrinks the directions in which one entity's contexts vary. Shape (width, kept width)."""
+    first_axes: Array
+    """The directions that first-token vectors keep. Shape (width, kept width)."""
+    depth: Array
+    """How many of the last two layers a context is pooled from. Shape (1,)."""
 
-    def project(
-        self, first: Tensor, context: Tensor, is_description: Array
-    ) -> tuple[Tensor, Tensor]:
-        first_centre = torch.tensor(self.centres[0])
-        context_centre = torch.tensor(self.centres[np.where(is_description, -1, 1)])
-        has_context = context.any(dim=1, keepdim=True)
-        centred = (functional.normalize(context) - context_centre) * has_context
-        whitened = functional.normalize(centred @ torch.tensor(self.whitening))
-        return functional.normalize(first) - first_centre, whitened
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array], name: str) -> Self:
+        """Format 1 kept every direction, pooled two layers, and had no centre of descriptions."""
+        if f"{name}.depth" in arrays:
+            return unflatten(cls, name, arrays)
+        rarity, centres, whitening = (arrays[f"{name}.{field.name}"] for field in fields(cls)[:3])
+        identity = np.eye(len(whitening), dtype=np.float32)
+        return cls(rarity, centres[[0, 1, 1]], whitening, identity, np.array([2]))
+
+    def project(self, pooled: Vectors, is_description: Array) -> Vectors:
+        centres = self.centres[1 + is_description]
+        has_context = pooled.context.any(axis=1, keepdims=True)
+        centred = (unit(pooled.context) - centres) * has_context
+        first = unit(pooled.first) - self.centres[0]
+        return Vectors(first @ self.first_axes, unit(centred @ self.whitening))
 
 
-def first_vectors(windows: Windows, last: Tensor) -> Tensor:
-    """The Namesakes paper's embedding: the last layer's state of each mention's first piece."""
-    return last[windows.pieces.offsets[windows.window] + windows.first]
+def first_pieces(windows: Windows) -> Array:
+    """The Namesakes paper's embedding is the last layer's state of each mention's first piece."""
+    return windows.pieces.offsets[windows.window] + windows.first
 
 
-def context_vectors(
-    windows: Windows, last: Tensor, before: Tensor, rarity: Array, is_description: Array
-) -> Tensor:
-    """A sum over each mention's window and the last two layers, in which rare, close pieces lead.
+def context_weights(windows: Windows, rarity: Array, is_description: Array) -> csr_array:
+    """What each piece adds to each mention's context. Shape (mentions, pieces).
 
-    The name's own pieces are left out: a stranger has them too.
+    Rare pieces lead, and close ones, though a description is read evenly. The name's own pieces
+    are left out: a stranger has them too.
     """
     mention, place = windows.pieces.expand(windows.window)
     position = place - windows.pieces.offsets[windows.window[mention]]
@@ -54,14 +64,7 @@ def context_vectors(
     piece = windows.pieces.values[place]
     keys = mention * len(rarity) + piece
     is_name = np.isin(keys, keys[distance <= 0])
-    weights = (
-        ~is_name * np.sqrt(rarity[piece]) / (np.maximum(distance, 0) * ~is_description[mention] + 2)
-    )
-    starts = np.searchsorted(mention, np.arange(len(windows.window)))
-    return functional.embedding_bag(
-        torch.tensor(place, device=last.device),
-        functional.normalize(last) + functional.normalize(before),
-        torch.tensor(starts, device=last.device),
-        mode="sum",
-        per_sample_weights=torch.tensor(weights, dtype=last.dtype, device=last.device),
-    )
+    remoteness = np.maximum(distance, 0) * ~is_description[mention] + _HALVING_DISTANCE
+    weights = (~is_name * np.sqrt(rarity[piece]) / remoteness).astype(np.float32)
+    starts = np.searchsorted(mention, np.arange(len(windows.window) + 1))
+    return csr_array((weights, place, starts), (len(windows.window), len(windows.pieces.values)))

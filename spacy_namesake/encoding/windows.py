@@ -1,10 +1,10 @@
 """Bracket the mentions, and cut the text around them into inputs for a transformer."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import Literal, Protocol, Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -12,25 +12,11 @@ from ..columns import Array, Ragged, ranges
 from ..text.batch import Batch
 from ..text.words import code_points
 from .base import DESCRIPTION_WORDS, are_descriptions
+from .pieces import PieceTokenizer
 
 _SENTENCE_END = re.compile(r"""[.!?…]['"’”»)\]]*\s+|[。！？]|\n\s*""")
 # Windows that overlap are joined, up to this many times a mention's reach.
 _JOINED_REACH = 6
-
-
-class Encoding(Protocol):
-    ids: list[int]
-    offsets: list[tuple[int, int]]
-
-
-class PieceTokenizer(Protocol):
-    prefix: list[int]
-    """The special pieces before an input."""
-    suffix: list[int]
-    max_length: int
-
-    def split(self, texts: list[str]) -> Sequence[Encoding]:
-        """Word pieces, with no special ones and nothing cut off."""
 
 
 @dataclass(frozen=True)

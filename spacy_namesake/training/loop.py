@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor
 
-from ..encoding.devices import has_bf16, resolve_device
+from ..encoding.devices import has_bf16, resolve_device, training_threads
 from ..progress import progress
 from ..settings import Settings
 
@@ -23,6 +23,10 @@ class TuningResult:
     """On held-out documents."""
     loss_after: float
 
+    @property
+    def is_gain(self) -> bool:
+        return self.loss_after < self.loss_before
+
     def __str__(self) -> str:
         return (
             f"Tuned the encoder for {self.steps} steps. Held-out loss: "
@@ -30,6 +34,7 @@ class TuningResult:
         )
 
 
+@training_threads()
 def optimise(
     model: Any,
     parameters: Sequence[Tensor],

@@ -8,7 +8,8 @@ from torch import Tensor, tensor
 from torch.nn import functional
 
 from ..columns import Array, Ragged, ranges, slices
-from ..encoding.backends import pad
+from ..encoding._huggingface import Pretrained
+from ..encoding.padded import pad
 from ..encoding.transformer import TransformerEncoder
 from ..encoding.windows import Windows
 from ..settings import Settings
@@ -28,8 +29,10 @@ class Exercise:
     targets: Array
 
 
-def tune(encoder: TransformerEncoder, batch: Batch, settings: Settings) -> TuningResult | None:
-    """Tune the encoder in place. None if fewer than two documents have mentions."""
+def tune(
+    pretrained: Pretrained, encoder: TransformerEncoder, batch: Batch, settings: Settings
+) -> TuningResult | None:
+    """Tune `pretrained` in place. None if fewer than two documents have mentions."""
     rng = np.random.default_rng(settings.seed)
     documents = rng.permutation(np.unique(batch.document))
     if len(documents) < 2:
@@ -45,14 +48,14 @@ def tune(encoder: TransformerEncoder, batch: Batch, settings: Settings) -> Tunin
             for some in slices(len(chunks), size):
                 yield swap_mentions(windows, batch.document, chunks[some], rng)
 
-    model = encoder.pretrained.with_word_head(settings.encoder.name)
+    model = pretrained.with_word_head(settings.encoder.name)
 
     def loss(exercise: Exercise) -> Tensor:
         ids, mask = pad(exercise.inputs, model)
         # The head is a third of the work, so it sees only the states that have a loss.
         head = model.get_output_embeddings()
         with head.register_forward_pre_hook(lambda _, states: states[0][mask][exercise.places]):
-            logits = model(input_ids=ids, attention_mask=mask).logits
+            logits = model(input_ids=ids, attention_mask=mask.long()).logits
         return functional.cross_entropy(logits, tensor(exercise.targets, device=model.device))
 
     held_out = [

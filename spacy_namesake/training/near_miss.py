@@ -10,8 +10,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..columns import Array, unique_pairs
-from ..encoding.backends import training_forward
-from ..encoding.pooling import context_vectors, first_vectors
+from ..encoding._huggingface import Pretrained
+from ..encoding.base import are_descriptions
+from ..encoding.padded import states_of
+from ..encoding.pooling import context_weights, first_pieces
 from ..encoding.transformer import TransformerEncoder
 from ..settings import Settings
 from ..text.batch import Batch
@@ -32,8 +34,10 @@ Namesakes = list[list[list[int]]]
 """The bearers of one surname: for each entity, for each of its documents, its mentions."""
 
 
-def tune(encoder: TransformerEncoder, batch: Batch, settings: Settings) -> TuningResult | None:
-    """Tune the upper two thirds of the encoder in place. None if there are too few examples."""
+def tune(
+    pretrained: Pretrained, encoder: TransformerEncoder, batch: Batch, settings: Settings
+) -> TuningResult | None:
+    """Tune the upper two thirds of `pretrained` in place. None if there are too few examples."""
     rng = np.random.default_rng(settings.seed)
     labels = np.unique([m.entity or "" for m in batch.mentions], return_inverse=True)[1]
     documents = np.bincount(unique_pairs(labels, batch.document)[0])
@@ -45,19 +49,16 @@ def tune(encoder: TransformerEncoder, batch: Batch, settings: Settings) -> Tunin
     training = _namesakes(batch, surnames, examples[~is_held_out[examples]])
     if sum(len(entity) for group in training for entity in group) < _FEWEST_EXAMPLES:
         return None
-    module, size = encoder.pretrained.module, settings.tuning.batch_size
+    module, size = pretrained.module, settings.tuning.batch_size
 
     def loss(lesson: tuple[Array, Array]) -> Tensor:
         rows, anchors = lesson
         windows = encoder.windows(batch, rows, join=False).of_mentions(np.arange(len(rows)))
-        last, before = training_forward(module, windows.pieces)
-        views = [first_vectors(windows, last)]
+        states = states_of(module, windows.pieces)[0]
+        views = [states[first_pieces(windows)]]
         if encoder.space:
-            views.append(
-                context_vectors(
-                    windows, last, before, encoder.space.rarity, np.zeros(len(rows), bool)
-                )
-            )
+            weights = context_weights(windows, encoder.space.rarity, are_descriptions(batch, rows))
+            views.append(states.new_tensor(weights.toarray()) @ functional.normalize(states))
         return near_miss_loss(torch.stack(views), labels[rows], surnames[rows], anchors)
 
     checks = islice(_batches(_namesakes(batch, surnames, examples), size, rng), _HELD_OUT_BATCHES)

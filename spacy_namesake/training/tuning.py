@@ -60,9 +60,9 @@ def _tune_into(
     step = sum(len(document.text) for document in usable) // _MOST_CHARACTERS + 1
     batch = Batch.of(usable[::step])
     encoder = transformer.load([batch], settings, runtime)
-    transformer.tune(encoder, batch, settings)
+    encoder = transformer.tuned(encoder, batch, settings)
     try:
-        encoder.pretrained.to_folder(folder)
+        encoder.checkpoint.pretrained.to_folder(folder)
     except SafetensorError as error:  # This is how it reports a full disk.
         raise OSError(str(error)) from error
 

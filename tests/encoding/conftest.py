@@ -61,5 +61,5 @@ def model_folder(request, tmp_path_factory, tiny_bert, train_documents):
 
 
 @pytest.fixture(scope="session")
-def pretrained(model_folder):
-    return Pretrained.load(model_folder)
+def checkpoint(model_folder):
+    return Pretrained.load(model_folder).checkpoint()

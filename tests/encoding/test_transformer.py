@@ -3,13 +3,16 @@
 import numpy as np
 import pytest
 import spacy
+import torch
+import transformers
 from spacy_transformers.architectures import create_TransformerModel_v3
 from spacy_transformers.span_getters import get_doc_spans
 
 from spacy_namesake import NamesakeError, Runtime, Settings
 from spacy_namesake.encoding._huggingface import Pretrained
+from spacy_namesake.encoding.base import unit
+from spacy_namesake.encoding.checkpoint import Checkpoint
 from spacy_namesake.encoding.transformer import TransformerEncoder
-from spacy_namesake.kb.entities import unit
 from spacy_namesake.text.batch import Batch
 
 TEXTS = [
@@ -18,7 +21,7 @@ TEXTS = [
     "The {Amazon} is long.",
     "We saw a {jaguar} by the river",
 ]
-LOWEST_COSINE = {"fp32": 0.99999, "bf16": 0.999, "int8": 0.97}
+LOWEST_COSINE = {"fp32": 0.99999, "bf16": 0.999, "int8": 0.99}
 
 
 def reference_vectors(name):
@@ -33,16 +36,16 @@ def reference_vectors(name):
     return np.array(vectors)
 
 
-def encode(pretrained, backend, documents):
+def encode(checkpoint, backend, documents):
     encoder = TransformerEncoder(
-        pretrained, Settings.load("paper").encoder, Runtime("cpu", backend)
+        checkpoint, Settings.load("paper").encoder, Runtime("cpu", backend)
     )
     batch = Batch.of(documents)
     return encoder.encode(batch, np.arange(len(batch))).first
 
 
-def assert_parity(pretrained, reference, backend, marked):
-    vectors = encode(pretrained, backend, [marked(text) for text in TEXTS])
+def assert_parity(checkpoint, reference, backend, marked):
+    vectors = encode(checkpoint, backend, [marked(text) for text in TEXTS])
     assert (unit(vectors) * unit(reference)).sum(axis=1).min() > LOWEST_COSINE[backend]
     if backend == "fp32":
         np.testing.assert_allclose(vectors, reference, atol=1e-4)
@@ -54,47 +57,74 @@ def reference(model_folder):
 
 
 @pytest.mark.parametrize("backend", LOWEST_COSINE)
-def test_parity_on_tiny_models(pretrained, reference, backend, marked):
-    if backend == "int8" and pretrained.module.config.model_type == "electra":
+def test_parity_on_tiny_models(checkpoint, reference, backend, marked):
+    if backend == "int8" and checkpoint.config["model_type"] == "electra":
         with pytest.raises(NamesakeError, match="needs a BERT-like model"):
-            encode(pretrained, backend, [marked(TEXTS[0])])
+            encode(checkpoint, backend, [marked(TEXTS[0])])
     else:
-        assert_parity(pretrained, reference, backend, marked)
+        assert_parity(checkpoint, reference, backend, marked)
 
 
 def test_parity_on_the_default_encoder(marked):
     name = Settings.load("default").encoder.name
-    pretrained, reference = Pretrained.load(name), reference_vectors(name)
+    checkpoint, reference = Pretrained.load(name).checkpoint(), reference_vectors(name)
     for backend in LOWEST_COSINE:
-        assert_parity(pretrained, reference, backend, marked)
+        assert_parity(checkpoint, reference, backend, marked)
 
 
-def test_a_vector_does_not_depend_on_its_neighbours(pretrained, marked):
+def test_a_vector_does_not_depend_on_its_neighbours(checkpoint, marked, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    backend = "int8" if checkpoint.is_bert_like else "fp32"
     documents = [marked(text) for text in TEXTS]
-    alone = [encode(pretrained, "fp32", [document])[0] for document in documents]
-    np.testing.assert_allclose(encode(pretrained, "fp32", documents), alone, atol=1e-5)
+    alone = [encode(checkpoint, backend, [document])[0] for document in documents]
+    together = encode(checkpoint, backend, documents * 40)
+    np.testing.assert_allclose(together, alone * 40, rtol=0, atol=1e-5 * (backend == "fp32"))
 
 
-def test_the_longest_input_fits_the_model(pretrained, marked):
-    assert np.isfinite(encode(pretrained, "fp32", [marked("{" + "a b " * 300 + "}")])).all()
+def test_the_longest_input_fits_the_model(checkpoint, marked):
+    assert np.isfinite(encode(checkpoint, "fp32", [marked("{" + "a b " * 300 + "}")])).all()
 
 
-def test_no_mentions_give_no_vectors(pretrained):
-    assert encode(pretrained, "fp32", []).shape == (0, 32)
+def test_no_mentions_give_no_vectors(checkpoint):
+    assert encode(checkpoint, "fp32", []).shape == (0, 32)
 
 
-def test_a_restored_model_is_the_same_model(pretrained, marked):
-    data = pretrained.to_bytes()
-    restored, documents = Pretrained.from_bytes(data), [marked("{SEP} met {Ann} at [1].")]
-    assert restored.to_bytes() == data
-    np.testing.assert_array_equal(
-        encode(restored, "fp32", documents), encode(pretrained, "fp32", documents)
+def test_a_checkpoint_holds_what_spacy_transformers_reads_from_it(checkpoint):
+    restored = Checkpoint(bytes(checkpoint.data))
+    weights = restored.pretrained.module.state_dict()
+    assert weights.keys() == restored.weights.keys()
+    for name, weight in weights.items():
+        np.testing.assert_array_equal(restored.weights[name], weight)
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_a_model_saved_in_half_precision_is_widened(
+    model_folder, reference, dtype, marked, tmp_path
+):
+    pretrained = Pretrained.load(model_folder)
+    pretrained.module.to(dtype)
+    pretrained.to_folder(tmp_path)
+    checkpoint = Pretrained.load(str(tmp_path)).checkpoint()
+    vectors = encode(checkpoint, "auto", [marked(text) for text in TEXTS])
+    assert (unit(vectors) * unit(reference)).sum(axis=1).min() > LOWEST_COSINE["bf16"]
+
+
+def test_a_model_with_no_longest_input_gets_512_pieces(tiny_bert, marked, tmp_path):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny_bert)
+    config = transformers.XLNetConfig(
+        vocab_size=len(tokenizer), d_model=32, n_layer=1, n_head=2, d_inner=32, pad_token_id=0
     )
+    assert config.max_position_embeddings == -1
+    transformers.AutoModel.from_config(config).save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    checkpoint = Pretrained.load(str(tmp_path)).checkpoint()
+    assert checkpoint.tokenizer.max_length == 512
+    assert encode(checkpoint, "auto", [marked("a " * 600 + "{b}")]).shape == (1, 32)
 
 
-def test_unknown_back_ends_and_devices_are_refused(pretrained, marked):
+def test_unknown_back_ends_and_devices_are_refused(checkpoint, marked):
     with pytest.raises(NamesakeError, match="auto, fp32"):
         Runtime(backend="fp8")
-    encoder = TransformerEncoder(pretrained, Settings.load("paper").encoder, Runtime("abacus"))
+    encoder = TransformerEncoder(checkpoint, Settings.load("paper").encoder, Runtime("abacus"))
     with pytest.raises(NamesakeError, match="'abacus'"):
         encoder.encode(Batch.of([marked(TEXTS[0])]), np.arange(1))

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from spacy_namesake import Document, Mention
+from spacy_namesake.encoding.base import DESCRIPTION, DESCRIPTION_WORDS
 from spacy_namesake.encoding.windows import make_windows
 from spacy_namesake.text.batch import Batch
 
@@ -40,6 +41,12 @@ def read(documents, *, reach, room=100, rows=None, **options):
     places = zip(windows.window, windows.first, windows.end, strict=True)
     names = [" ".join(inputs[window][first:end]) for window, first, end in places]
     return [" ".join(own[1:-1]) for own in inputs], names
+
+
+def test_a_description_is_read_beyond_the_reach():
+    text = "Ann, " + "word " * 200
+    documents = [Document("", text, (Mention(0, 3, label=label),)) for label in ("", DESCRIPTION)]
+    assert [own.count("word") for own in read(documents, reach=5)[0]] == [4, DESCRIPTION_WORDS - 1]
 
 
 def test_mentions_get_square_brackets_and_others_become_round(marked):
@@ -141,19 +148,21 @@ def test_passes_hold_each_mention_once(train_documents):
     ],
     ids=["nothing", "newlines", "long token", "brackets", "unicode", "no pieces", "cut token"],
 )
-def test_real_tokenizers_find_a_mention_after_anything(pretrained, marked, reach, before):
+def test_real_tokenizers_find_a_mention_after_anything(checkpoint, marked, reach, before):
     batch = Batch.of([marked(before + "{Portland}ers sang.")])
-    windows = make_windows(batch, np.arange(len(batch)), pretrained, reach=reach)
-    assert windows.pieces.lengths.max() <= pretrained.max_length
+    windows = make_windows(batch, np.arange(len(batch)), checkpoint.tokenizer, reach=reach)
+    assert windows.pieces.lengths.max() <= checkpoint.tokenizer.max_length
     assert (windows.first < windows.end).all()
     ids = windows.pieces[windows.window[-1:]].values[windows.first[-1] : windows.end[-1]]
-    pieces = pretrained.model.tokenizer.convert_ids_to_tokens(ids.tolist())
+    pieces = checkpoint.pretrained.model.tokenizer.convert_ids_to_tokens(ids.tolist())
     assert "".join(pieces).replace("#", "").lower() == "portland"
 
 
-def test_people_called_sep_or_mask_stay_ordinary_words(pretrained, marked):
+def test_people_called_sep_or_mask_stay_ordinary_words(checkpoint, marked):
     batch = Batch.of([marked("{SEP} met {MASK}, {PAD} and {CLS}.")])
-    windows = make_windows(batch, np.arange(4), pretrained, reach=None)
-    pieces = pretrained.model.tokenizer.convert_ids_to_tokens(windows.pieces.values.tolist())
+    windows = make_windows(batch, np.arange(4), checkpoint.tokenizer, reach=None)
+    pieces = checkpoint.pretrained.model.tokenizer.convert_ids_to_tokens(
+        windows.pieces.values.tolist()
+    )
     assert not {"[SEP]", "[MASK]", "[PAD]", "[CLS]"} & set(pieces[1:-1])
     assert len(set(windows.first)) == 4

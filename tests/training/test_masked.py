@@ -16,14 +16,15 @@ def settings(tiny_bert):
 def tuned(documents, settings):
     batch = Batch.of(documents)
     encoder = transformer.load([batch], settings, Runtime(backend="fp32"))
-    return encoder.pretrained.module, masked.tune(encoder, batch, settings)
+    pretrained = encoder.checkpoint.pretrained
+    return pretrained.module, masked.tune(pretrained, encoder, batch, settings)
 
 
 def test_half_the_mentions_become_another_of_their_text(marked, settings):
     batch = Batch.of([marked("x {a} y {b c} z"), marked("{d} x")])
     encoder = transformer.load([batch], settings, Runtime())
     windows, rng = encoder.windows(batch, np.arange(3)), np.random.default_rng(0)
-    spell = encoder.pretrained.model.tokenizer.convert_ids_to_tokens
+    spell = encoder.checkpoint.pretrained.model.tokenizer.convert_ids_to_tokens
     seen = []
     for _ in range(200):
         exercise = masked.swap_mentions(windows, batch.document, np.arange(2), rng)
@@ -42,7 +43,7 @@ def test_tuning_lowers_the_held_out_loss_and_is_seeded(train_documents, settings
     assert result.loss_after < result.loss_before - 0.5
     assert not module.training
     assert all(map(torch.equal, module.parameters(), other.parameters()))
-    untuned = transformer.load([], settings, Runtime()).pretrained.module
+    untuned = transformer.load([], settings, Runtime()).checkpoint.pretrained.module
     assert not torch.equal(*(m.encoder.layer[0].output.dense.weight for m in (module, untuned)))
 
 

@@ -12,8 +12,8 @@ def tuned(small_config, documents, **tuning):
     settings = Settings.load("default").updated(small_config("default")["settings"])
     settings, batch = settings.updated({"tuning": tuning}), Batch.of(documents)
     encoder = transformer.load([batch], settings, Runtime(backend="fp32"))
-    result = near_miss.tune(encoder, batch, settings)
-    return result, torch.cat([p.ravel() for p in encoder.pretrained.module.parameters()])
+    result = near_miss.tune(encoder.checkpoint.pretrained, encoder, batch, settings)
+    return result, torch.cat([p.ravel() for p in encoder.checkpoint.pretrained.module.parameters()])
 
 
 def test_the_loss_is_low_when_fellows_agree_and_rivals_differ():

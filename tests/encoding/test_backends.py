@@ -1,0 +1,84 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from spacy_namesake import Runtime
+from spacy_namesake.columns import Ragged
+from spacy_namesake.encoding import backends, bert, devices
+from spacy_namesake.encoding._huggingface import Pretrained
+
+
+@pytest.fixture(scope="module")
+def tiny(tiny_bert):
+    return Pretrained.load(str(tiny_bert)).checkpoint()
+
+
+def chosen(checkpoint, backend="auto", *, pools=True):
+    return backends.choose_forward(checkpoint, Runtime(backend=backend), pools=pools)[0]
+
+
+@pytest.mark.parametrize("has_bf16", [False, True])
+def test_auto_rounds_only_what_is_pooled(checkpoint, monkeypatch, has_bf16):
+    monkeypatch.setattr(devices, "has_bf16", lambda device: has_bf16)
+    in_torch = "bf16" if has_bf16 else "fp32"
+    assert chosen(checkpoint) == ("int8" if checkpoint.is_bert_like else in_torch)
+    assert chosen(checkpoint, pools=False) == "fp32"
+
+
+def test_auto_leaves_out_a_back_end_that_strays_but_the_user_may_ask_for_it(tiny_bert, monkeypatch):
+    pretrained = Pretrained.load(str(tiny_bert))
+    for layer in pretrained.module.encoder.layer:
+        layer.output.dense.weight *= 100
+    checkpoint = pretrained.checkpoint()
+    assert chosen(checkpoint) == "int8"
+    monkeypatch.setattr(bert, "_largest_weight", lambda: 3)
+    assert chosen(checkpoint) == "fp32"
+    assert chosen(checkpoint, "int8", pools=False) == "int8"
+
+
+def test_one_large_channel_does_not_use_up_the_bits(tiny_bert, monkeypatch):
+    pretrained = Pretrained.load(str(tiny_bert))
+    for layer in pretrained.module.encoder.layer:
+        layer.output.dense.weight *= 100
+        layer.output.dense.weight[:, 0] = 0
+        layer.intermediate.dense.bias[0] = 100
+    checkpoint = pretrained.checkpoint()
+    assert chosen(checkpoint) == "int8"
+    monkeypatch.setattr(bert, "_SMOOTHING", 0)
+    assert chosen(checkpoint) == "fp32"
+
+
+def test_seven_bits_for_processors_without_vnni_are_close_too(tiny, monkeypatch):
+    monkeypatch.setattr(bert, "_largest_weight", lambda: 63)
+    inputs = Ragged.from_lengths(np.array([20]), np.arange(20))
+    forward, exact = bert.quantised(tiny, inputs)
+    np.testing.assert_allclose(forward(inputs)[0], exact, atol=0.01)
+
+
+def test_a_saved_bert_runs_without_torch_or_telemetry(tiny, tmp_path):
+    script = """
+import os, sys
+import numpy as np
+from spacy_namesake import Document, Mention, Runtime, Settings
+from spacy_namesake.encoding.transformer import TransformerEncoder
+from spacy_namesake.text.batch import Batch
+
+def spy(event, arguments):
+    if event == "import" and arguments[0] == "onnxruntime":
+        print(os.environ["ORT_DISABLE_TELEMETRY"])
+
+sys.addaudithook(spy)
+before = dict(os.environ)
+arrays = {"encoder.model": np.fromfile(sys.argv[1], np.uint8)}
+encoder = TransformerEncoder.from_arrays(arrays, Settings.load("paper"), Runtime(backend="int8"))
+assert encoder.encode(Batch.of([Document("", "Ann", (Mention(0, 3),))]), np.arange(1)).first.any()
+assert not {"torch", "transformers", "spacy"} & set(sys.modules)
+assert os.environ == before
+"""
+    (tmp_path / "model").write_bytes(tiny.data)
+    variables = os.environ | {"ORT_DISABLE_TELEMETRY": "true"}
+    command = [sys.executable, "-c", script, tmp_path / "model"]
+    assert subprocess.check_output(command, env=variables, text=True).split() == ["1"]
