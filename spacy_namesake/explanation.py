@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from .columns import Array
-from .kb.entities import Examples, unit
+from .kb.examples import Contexts, Source, is_self_labelled, term_matrix
 from .kb.store import KnowledgeBase
 from .observation import Observer
 from .records import Document
 from .scoring.base import Scorer
-from .scoring.links import decide
+from .scoring.links import decide, with_answers
 from .text.batch import Batch
-from .text.terms import sketches
+from .text.terms import View
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 
@@ -77,19 +77,20 @@ def explain(
     """Explain the links of the mentions at these places in `document.mentions`."""
     batch = Batch.of([document])
     chosen = np.arange(len(batch))[list(mentions)]
-    scores, factors = scorer.score(batch, kb, observer), scorer.factors(batch, kb, observer)
+    seen = observer.observe(batch)
+    scores, factors = scorer.score(seen, kb), scorer.factors(seen, kb)
     if threshold is None:
         threshold = observer.settings.scorer.threshold
-    links = decide(scores, len(batch), kb, threshold)
+    links = with_answers(decide(scores, len(batch), kb, threshold), seen.places, kb)
     rows, places = np.unique(chosen, return_inverse=True)
-    vectors, bits = observer.encoder.encode(batch, rows).first, sketches(batch, rows)
+    contexts = seen.examples(rows, rows, Source.INFERRED).contexts.values
 
     def candidate(place: int, id: str, score: float) -> CandidateExplanation:
         row = kb.find([id])
         pair = np.flatnonzero((scores.mention == rows[place]) & (scores.row == row))[0]
         effects = {kind: round(float(column[pair]), 2) for kind, column in factors.items()}
         weightiest = sorted(filter(effects.get, effects), key=lambda kind: -abs(effects[kind]))
-        nearest = _nearest_example(kb[row].examples.values, vectors[place], bits[place])
+        nearest = _nearest_example(kb, row, contexts[np.array([place])], seen.places.document[0])
         return CandidateExplanation(
             id, kb.titles(row)[0], score, {kind: effects[kind] for kind in weightiest}, nearest
         )
@@ -107,14 +108,22 @@ def printable(lines: Iterable[str]) -> str:
     return "\n".join(_CONTROLS.sub(" ", line) for line in lines)
 
 
-def _nearest_example(examples: Examples, vector: Array, sketch: Array) -> StoredExample | None:
+def _nearest_example(
+    kb: KnowledgeBase, row: Array, context: Contexts, document: int
+) -> StoredExample | None:
     """The example most like a mention, by its embedding and by the words around it."""
+    examples = kb.select(lambda entities: entities.examples, row).values
+    is_own_guess = is_self_labelled(examples.source) & (examples.occurrence.document == document)
+    examples = examples[np.flatnonzero((examples.contexts.lengths > 0) & ~is_own_guess)]
     if not len(examples):
         return None
-    shared = np.bitwise_count(examples.sketch & sketch).sum(axis=1)
-    either = np.bitwise_count(examples.sketch | sketch).sum(axis=1)
-    likeness = examples.embedding.unit() @ unit(vector[None])[0] + shared / np.maximum(either, 1)
-    best = int(likeness.argmax())
-    start, end = examples.span[best].tolist()
-    document, snippet = examples.document.tolist()[best], examples.snippet.tolist()[best]
-    return StoredExample(document or None, start, end, snippet or None)
+    stored = examples.contexts.values
+    words = term_matrix(context.terms)[np.zeros(len(stored), int)]
+    likeness = stored.first.unit() @ context.first.unit()[0]
+    # A sum of format 1 is no single example, and would share the most words.
+    is_single = (examples.source != Source.MIGRATED) | (examples.document_id.lengths > 0)
+    likeness += term_matrix(stored.terms).multiply(words).sum(axis=1) / len(View)
+    best = examples[np.array([np.where(is_single, likeness, -np.inf).argmax()])]
+    start, end = best.span[0].tolist()
+    (id,), (snippet,) = best.document_id.tolist(), best.snippet.tolist()
+    return StoredExample(id or None, start, end, snippet or None)

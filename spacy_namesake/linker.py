@@ -5,27 +5,28 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Self, TypeVar
 
-import numpy as np
-
-from .columns import Array, flatten, slices, unflatten
+from . import editing
+from .columns import Array, flatten, unflatten
 from .encoding.base import Runtime
 from .explanation import Explanation, explain
-from .intake import Intake, Part, Summary
-from .kb import editing
+from .intake import Intake
+from .kb import editing as kb_editing
+from .kb.labels import Found, Places
 from .kb.store import KnowledgeBase
+from .migration import upgraded
 from .observation import Observer
 from .records import Document, Entity, Link
 from .scoring.base import Scorer
-from .scoring.links import decide
+from .scoring.links import decide, with_answers
 from .settings import Settings
 from .stages import ENCODERS, SCORERS
 from .storage import Stored
+from .summary import Summary
 from .text.batch import Batch
 from .text.terms import Lexicon
 
 _T = TypeVar("_T")
 
-LISTED_AT_ONCE = 10_000
 _BATCH_MENTIONS = 1024
 _BATCH_CHARACTERS = 400_000
 
@@ -40,18 +41,18 @@ class Linker:
 
     @classmethod
     def restore(cls, stored: Stored, runtime: Runtime) -> Self:
+        stored = upgraded(stored)
         settings, arrays = Settings.model_validate(stored.settings), stored.arrays
         encoder = ENCODERS[settings.encoder.kind].implementation.from_arrays(
             arrays, settings, runtime
         )
-        lexicon = unflatten(Lexicon, "lexicon", arrays) if "lexicon.rarity" in arrays else None
+        lexicon = unflatten(Lexicon, "lexicon", arrays)
         scorer = SCORERS[settings.scorer.kind].implementation.from_arrays(arrays, settings)
         return cls(Observer(settings, encoder, lexicon), KnowledgeBase.from_arrays(arrays), scorer)
 
     def arrays(self) -> Iterator[tuple[str, Array]]:
         yield from self.observer.encoder.arrays()
-        if self.observer.lexicon:
-            yield from flatten(self.observer.lexicon, "lexicon")
+        yield from flatten(self.observer.lexicon, "lexicon")
         yield from self.scorer.arrays()
         yield from self.kb.arrays()
 
@@ -64,18 +65,27 @@ class Linker:
         return replace(self, observer=observer)
 
     def link(
-        self, documents: Iterable[Document], *, threshold: float | None = None
+        self,
+        documents: Iterable[Document],
+        *,
+        threshold: float | None = None,
+        held_out: bool = False,
     ) -> Iterator[list[Link]]:
-        """For each document, a link for each of its mentions. Their labels are never read."""
+        """For each document, a link for each of its mentions. Their labels are never read.
+
+        With `held_out`, each is linked as if the KB had no label from it.
+        """
         if threshold is None:
             threshold = self.settings.scorer.threshold
         for group in batched(documents, lambda document: document):
-            links: Iterator[Link] = iter(())
+            links: list[Link] = []
             if with_mentions := [document for document in group if document.mentions]:
-                batch = Batch.of(with_mentions)
-                scores = self.scorer.score(batch, self.kb, self.observer)
-                links = iter(decide(scores, len(batch), self.kb, threshold))
-            yield from (list(islice(links, len(document.mentions))) for document in group)
+                seen = self.observer.observe(Batch.of(with_mentions))
+                scores = self.scorer.score(seen, self.kb, held_out=held_out)
+                links = decide(scores, len(seen), self.kb, threshold)
+                links = links if held_out else with_answers(links, seen.places, self.kb)
+            each = iter(links)
+            yield from (list(islice(each, len(document.mentions))) for document in group)
 
     def explain(
         self, document: Document, mention: int, *, threshold: float | None = None
@@ -83,30 +93,54 @@ class Linker:
         """Explain the link of `document.mentions[mention]`."""
         return explain(document, [mention], self.scorer, self.kb, self.observer, threshold)[0]
 
-    def add(
-        self, documents: Sequence[Document] = (), entities: Sequence[Entity] = ()
-    ) -> tuple[Self, Summary]:
-        """Add examples, entities and aliases. Nothing is retrained."""
-        intake = Intake(documents, entities, self.settings.kb, self.kb)
-        linker = self.extended(intake.parts(), entities)
-        return linker, intake.summary(linker.kb)
+    def entities(self, ids: Sequence[str]) -> list[Entity]:
+        """The list's rows. An entity that is in no list has the name that it is most often given."""
+        rows = kb_editing.find_all(self.kb, ids)
+        listed = zip(editing.listed_entities(self.kb, rows), self.kb.titles(rows), strict=True)
+        return [entity if entity.name else replace(entity, name=name) for entity, name in listed]
 
-    def extended(self, parts: Iterable[Part], entities: Sequence[Entity]) -> Self:
-        """`add`, for data that an `Intake` has checked."""
-        kb, observer, settings = self.kb, self.observer, self.settings.kb
-        for part in parts:
-            if len(part.examples):
-                seen = observer.observe(part.batch, np.intersect1d(part.observed, part.examples))
-                kb = editing.absorb(kb, observer.mention_rows(seen, part.examples), settings)
-        for some in slices(len(entities), LISTED_AT_ONCE):
-            kb = editing.absorb(kb, observer.listed_rows(entities[some]), settings)
-        return replace(self, kb=kb)
+    def labels(self, document: Document) -> list[str | None]:
+        """The label that the KB holds for each of the document's mentions."""
+        mentions, found = Found.labels_at(self.kb, Places.of([document]))
+        held = dict(zip(mentions.tolist(), found.labels(self.kb), strict=True))
+        return [held.get(place) for place in range(len(document.mentions))]
+
+    def add(
+        self,
+        documents: Sequence[Document] = (),
+        entities: Sequence[Entity] = (),
+        *,
+        answered: bool = False,
+    ) -> tuple[Self, Summary]:
+        """Add labelled mentions and rows of a list, each in the place of an earlier one.
+
+        Nothing is retrained. A mention that is `answered` gets its label back when it is linked.
+        """
+        kb, intake = (
+            self.kb,
+            Intake(documents, entities, self.settings.kb, self.kb, answered=answered),
+        )
+        if old := intake.superseded:
+            kb = kb_editing.retract(kb, old.row, old.example, self.settings)
+        kb = editing.add_parts(kb, intake.parts(), self.observer)
+        kb = editing.add_listed(kb, intake.entities, self.observer)
+        new = editing.namesakes_of(kb, intake.new_ids)
+        return replace(self, kb=kb), replace(intake.summary(kb), new=new)
+
+    def retract(self, documents: Sequence[Document]) -> Self:
+        """Take out the labels of these mentions, whatever they are."""
+        return replace(self, kb=editing.retract(self.kb, documents, self.observer))
+
+    def remove_aliases(self, id: str, aliases: Sequence[str]) -> Self:
+        """Take names from an entity, with the examples that were written so."""
+        return replace(self, kb=editing.remove_aliases(self.kb, id, aliases, self.observer))
 
     def remove(self, ids: Sequence[str]) -> Self:
-        return replace(self, kb=editing.remove(self.kb, ids, self.settings.kb))
+        rows = kb_editing.find_all(self.kb, ids)
+        return replace(self, kb=kb_editing.remove(self.kb, rows, self.settings))
 
     def merge(self, keep: str, others: Sequence[str]) -> Self:
-        return replace(self, kb=editing.merge(self.kb, keep, others, self.settings.kb))
+        return replace(self, kb=editing.merge(self.kb, keep, others, self.observer))
 
 
 def batched(items: Iterable[_T], document_of: Callable[[_T], Document]) -> Iterator[list[_T]]:

@@ -1,40 +1,30 @@
-"""Turn labelled mentions and entity lists into rows for the KB."""
+"""Read mentions in their texts: for the ranker to score, and for the KB to keep."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from .columns import Array, Ragged, Strings, unique_pairs
-from .encoding.base import Encoder, Vectors
-from .kb.entities import (
-    UNADJUSTED,
-    Embeddings,
-    Entities,
-    Examples,
-    SurfaceNames,
-    Terms,
-    id_keys,
-    no_similar,
-)
-from .records import Document, Entity, Mention
+from .attributes import as_year
+from .candidates.coreference import read_namings
+from .columns import Array, Ragged, Strings, concat, ranges
+from .encoding.base import DESCRIPTION, Encoder, Vectors, are_descriptions
+from .kb import listing
+from .kb.entities import Sources, id_keys
+from .kb.examples import Contexts, Embeddings, Examples, Occurrences, Source, stored_terms
+from .kb.index import stranger_keys
+from .kb.labels import Places
+from .names import Namings, parse_names
+from .records import NIL, Document, Entity, Mention
 from .settings import Settings
-from .text.batch import Batch
-from .text.terms import VIEWS, Bag, Lexicon, own_terms, sketches
+from .text.batch import Batch, stems_of
+from .text.hashing import as_terms
+from .text.terms import Lexicon, without_words
+from .text.words import split_texts
 
 _SNIPPET_REACH = 80
-
-
-@dataclass(frozen=True)
-class Observation:
-    """What was seen around some of a batch's mentions. The others have zeros."""
-
-    batch: Batch
-    rows: Array
-    """The mentions that were observed, in order."""
-    vectors: Vectors
-    bags: Mapping[str, Bag]
-    """Empty for a linker with no lexicon."""
 
 
 @dataclass(frozen=True)
@@ -43,97 +33,157 @@ class Observer:
 
     settings: Settings
     encoder: Encoder
-    lexicon: Lexicon | None
+    lexicon: Lexicon
 
-    def observe(self, batch: Batch, rows: Array) -> Observation:
-        vectors = self.encoder.encode(batch, rows).spread(rows, len(batch))
-        return Observation(batch, rows, vectors, self.bags(batch, rows))
+    def observe(self, batch: Batch) -> "Observation":
+        return Observation(self, batch)
 
-    def bags(self, batch: Batch, rows: Array) -> Mapping[str, Bag]:
-        if self.lexicon is None:
-            return {}
-        return self.lexicon.bags(batch, rows, use_document=self.settings.scorer.use_document)
+    def listed_rows(self, entities: Sequence[Entity], *, read: Array | None = None) -> Sources:
+        """A row for each entity. Its description, unless it is not to be `read`, is an example."""
+        is_read = np.array([bool(entity.about) for entity in entities], bool)
+        is_read &= True if read is None else read
+        batch = Batch.of([as_document(entities[i]) for i in np.flatnonzero(is_read)])
+        rows = np.arange(len(batch))
+        examples = self.observe(batch).examples(rows, rows, Source.DESCRIPTION)
+        nothing = np.zeros(len(rows), np.float32)
+        # A description is no document, and its words are in the list's row already.
+        occurrence = examples.occurrence.replace(
+            naming=Namings.of([""] * len(rows)), document=nothing.astype(np.uint64)
+        )
+        examples = examples.replace(occurrence=occurrence, count=nothing, documents=nothing)
+        return listing.listed(entities, Ragged.from_lengths(is_read, examples))
 
-    def mention_rows(self, seen: Observation, mentions: Array) -> Entities:
-        """A row for each of these labelled mentions, for `merge_rows` to fold into entities."""
-        batch = seen.batch
-        ids = Strings.of(batch.mentions[row].entity or "" for row in mentions)
-        keys = id_keys(ids)
-        # Mentions in one document repeat each other, so each counts for less.
-        fellows = unique_pairs(batch.document[mentions], np.unique(keys, return_inverse=True)[1])[2]
-        share = 1 / np.bincount(fellows)[fellows]
-        is_seen = np.isin(mentions, seen.rows)
-        weights = np.sqrt(share) * is_seen
-        blank, ones = Strings.of([""] * len(mentions)), np.ones(len(mentions), np.int32)
-        names = SurfaceNames(Strings.of(batch.names[row] for row in mentions), ones)
-        return Entities(
-            key=keys,
-            id=ids,
-            name=blank,
-            description=blank,
-            url=blank,
-            mentions=ones,
-            documents=share.astype(np.float32),
-            names=Ragged.from_lengths(ones, names),
-            examples=Ragged.from_lengths(is_seen, self._examples(seen, mentions[is_seen])),
-            threshold=ones.astype(np.float32),
-            similar=no_similar(len(mentions)),
-            context=Embeddings.of(seen.vectors.context[mentions] * weights[:, None]),
-            **{view: _profiles(seen, view, mentions, weights) for view in VIEWS},
+
+@dataclass(frozen=True)
+class Observation:
+    """A batch's mentions. Each result has a row for all of them, but only `rows` are read."""
+
+    observer: Observer
+    batch: Batch
+
+    def __len__(self) -> int:
+        return len(self.batch)
+
+    @property
+    def chain(self) -> Array:
+        return self._namings[1]
+
+    @property
+    def given(self) -> list[tuple[str, ...] | None]:
+        return [mention.candidates for mention in self.batch.mentions]
+
+    @cached_property
+    def places(self) -> Places:
+        return Places.of(self.batch.documents)
+
+    @cached_property
+    def occurrences(self) -> Occurrences:
+        batch, (naming, chain) = self.batch, self._namings
+        _, firsts, chain, sizes = np.unique(
+            chain, return_index=True, return_inverse=True, return_counts=True
+        )
+        years = np.array([as_year(document.date) for document in batch.documents], np.float32)
+        form, identity, _ = self._hashes
+        return Occurrences(
+            naming=naming,
+            form=form,
+            identity=identity,
+            document=self.places.document,
+            chain=self.places.span[firsts[chain], 0],
+            repeats=sizes[chain].astype(np.int32),
+            year=years[batch.document],
+            involves=_keys([document.involves for document in batch.documents])[batch.document],
+            given=_keys([ids or () for ids in self.given]),
         )
 
-    def listed_rows(self, entities: Sequence[Entity]) -> Entities:
-        """A row for each listed entity. Its description is read as a text about it."""
-        batch = Batch.of([as_document(entity) for entity in entities])
-        described = np.flatnonzero([bool(entity.description) for entity in entities])
-        rows = self.mention_rows(self.observe(batch, described), np.arange(len(entities)))
-        names = [[name for name in (e.name, *e.aliases) if name] for e in entities]
-        texts = Strings.of(name for listed in names for name in listed)
-        return rows.replace(
-            name=Strings.of(entity.name for entity in entities),
-            description=Strings.of(entity.description for entity in entities),
-            url=Strings.of(entity.url for entity in entities),
-            mentions=np.zeros_like(rows.mentions),
-            documents=np.zeros_like(rows.documents),
-            names=Ragged.from_lengths(
-                np.array([len(listed) for listed in names], np.int64),
-                SurfaceNames(texts, np.zeros(len(texts), np.int32)),
-            ),
-        )
+    def terms(self, rows: Array) -> csr_array:
+        """Without the words of each mention's own name: a stranger has them too."""
+        batch, lexicon = self.batch, self.observer.lexicon
+        is_description = are_descriptions(batch, np.arange(len(batch)))
+        bags = lexicon.near(batch, rows, is_description=is_description)
+        if self.observer.settings.scorer.use_document:
+            bags += lexicon.far(batch, rows, as_terms(np.stack(self._hashes[1:], axis=1)))
+        owners, words = ranges(batch.first_word, batch.end_word)
+        leaders, _ = split_texts(self._namings[0].leader.tolist())
+        owners = np.r_[owners, leaders.owners]
+        stems = np.r_[batch.stems[words], stems_of(leaders.values.letters)]
+        order = np.argsort(owners, kind="stable")
+        return without_words(bags, Ragged.from_owners(owners[order], stems[order], len(batch)))
 
-    def _examples(self, seen: Observation, rows: Array) -> Examples:
-        batch = seen.batch
-        sources = [(batch.documents[batch.document[row]], batch.mentions[row]) for row in rows]
-        keep_text = self.settings.kb.snippets
+    def glance(self, rows: Array) -> Array:
+        some = self.observer.encoder.glance(self.batch, rows)
+        glances = np.zeros((len(self), some.shape[1]), np.float32)
+        glances[rows] = some
+        return glances
+
+    def vectors(self, rows: Array) -> Vectors:
+        return self.observer.encoder.encode(self.batch, rows).spread(rows, len(self))
+
+    def examples(
+        self, rows: Array, read: Array, source: Array | Source, vectors: Vectors | None = None
+    ) -> Examples:
+        """The sorted `rows` as examples. Those in `read` get contexts, of `vectors` if given."""
+        batch, encoder = self.batch, self.observer.encoder
+        vectors = encoder.encode(batch, read) if vectors is None else vectors
+        contexts = Contexts(
+            terms=stored_terms(self.terms(read)[read]),
+            glance=Embeddings.of(encoder.glance(batch, read)),
+            context=Embeddings.of(vectors.context),
+            first=Embeddings.of(vectors.first),
+        )
+        places = [(batch.documents[batch.document[row]], batch.mentions[row]) for row in rows]
+        keeps_text, ones = self.observer.settings.kb.snippets, np.ones(len(rows), np.float32)
         return Examples(
-            embedding=Embeddings.of(seen.vectors.first[rows]),
-            threshold=np.full(len(rows), UNADJUSTED, np.float32),
-            sketch=sketches(batch, rows),
-            document=Strings.of(document.id for document, _ in sources),
-            span=np.array([(m.start, m.end) for _, m in sources], np.int32).reshape(-1, 2),
-            snippet=Strings.of(_snippet(*source) if keep_text else "" for source in sources),
+            source=np.full(len(rows), source, np.uint8),
+            occurrence=self.occurrences[rows],
+            span=self.places.span[rows],
+            document_id=Strings.of(document.id for document, _ in places),
+            snippet=Strings.of(_snippet(*place) if keeps_text else "" for place in places),
+            count=ones,
+            documents=ones,
+            weight=ones,
+            contexts=Ragged.from_lengths(np.isin(rows, read), contexts),
         )
+
+    def labelled_rows(self, rows: Array, examples: Examples) -> Sources:
+        """A row for each of these labelled mentions, for `merge_rows` to fold into entities."""
+        labels = (self.batch.mentions[row].entity or NIL for row in rows.tolist())
+        ids = Strings.of("" if label == NIL else label for label in labels)
+        keys = np.where(ids.lengths, id_keys(ids), stranger_keys(examples.occurrence.identity))
+        return listing.unlisted(ids, keys, Ragged(np.arange(len(rows) + 1), examples))
+
+    @cached_property
+    def _namings(self) -> tuple[Namings, Array]:
+        return read_namings(self.batch, use_document=self.observer.settings.scorer.use_document)
+
+    @cached_property
+    def _hashes(self) -> tuple[Array, Array, Array]:
+        return name_hashes(self._namings[0])
+
+
+def name_hashes(namings: Namings) -> tuple[Array, Array, Array]:
+    """`Occurrences.form`, `Occurrences.identity`, and the surname."""
+    numbers: dict[str, int] = {}
+    texts = concat([namings.name, namings.leader]).tolist()
+    places = np.array([numbers.setdefault(text, len(numbers)) for text in texts], np.int64)
+    names, (name, leader) = parse_names(list(numbers)), places.reshape(2, -1)
+    fullest = np.where(namings.leader.lengths, leader, name)
+    return names.whole[name], names.core[fullest], names.surname[fullest]
 
 
 def as_document(entity: Entity) -> Document:
     """An entity's name and description, as a text that mentions it."""
     name = entity.name or next(iter(entity.aliases), "")
-    return Document("", f"{name}, {entity.description}", (Mention(0, len(name), entity.id),))
+    mention = Mention(0, len(name), entity.id, label=DESCRIPTION)
+    return Document("", f"{name}, {entity.about}", (mention,))
 
 
 def _snippet(document: Document, mention: Mention) -> str:
+    if mention.label == DESCRIPTION:
+        return ""
     return document.text[max(mention.start - _SNIPPET_REACH, 0) : mention.end + _SNIPPET_REACH]
 
 
-def _profiles(seen: Observation, view: str, mentions: Array, weights: Array) -> Ragged[Terms]:
-    """The mentions' weighted bags, without the words of their own names."""
-    if view not in seen.bags:
-        nothing = Terms(np.zeros(0, np.int32), np.zeros(0, np.float16))
-        return Ragged(np.zeros(len(mentions) + 1, np.int64), nothing)
-    bag, counted = seen.bags[view], np.flatnonzero(weights)
-    vectors = bag.terms[bag.row[mentions[counted]]]
-    owners = counted[Ragged(vectors.indptr, vectors.data).owners]
-    name_owners, name_terms = own_terms(seen.batch, mentions)
-    keep = ~np.isin(owners << 32 | vectors.indices, name_owners << 32 | name_terms)
-    terms = Terms(vectors.indices[keep], (vectors.data * weights[owners])[keep].astype(np.float16))
-    return Ragged.from_owners(owners[keep], terms, len(mentions))
+def _keys(lists: Sequence[Sequence[str]]) -> Ragged[Array]:
+    keys = id_keys(Strings.of(id for ids in lists for id in ids))
+    return Ragged.from_lengths(np.fromiter(map(len, lists), np.int64), keys)

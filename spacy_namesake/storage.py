@@ -22,7 +22,7 @@ from .atomic import SCRATCH_PREFIX, replacing_file
 from .columns import Array
 from .errors import NamesakeError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 
 # Reading more than this at every start would undo the gain from memory-mapping.

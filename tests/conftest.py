@@ -2,18 +2,22 @@
 
 import json
 from functools import cache
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from spacy_namesake import Document, Entity, Linker, Mention, Settings, read_labelled
+from spacy_namesake.editing import part_rows
 from spacy_namesake.encoding.base import NoEncoder, Vectors
+from spacy_namesake.intake import Part
 from spacy_namesake.kb.merging import merge_rows
 from spacy_namesake.kb.store import KnowledgeBase
 from spacy_namesake.observation import Observer
 from spacy_namesake.scoring.threshold import ThresholdScorer
 from spacy_namesake.text.batch import Batch
+from spacy_namesake.text.terms import Lexicon
 
 ROOT = Path(__file__).parents[1]
 
@@ -159,27 +163,31 @@ class Planted:
     It is its own encoder: a document is a name, and its id is the vector in JSON.
     """
 
+    serial = count()
+
     @staticmethod
     def document(name, vector, entity=None, candidates=None):
         mention = Mention(0, len(name), entity, candidates)
-        return Document(json.dumps(list(vector)), name, (mention,))
+        return Document(json.dumps(list(vector)), f"{name} {next(Planted.serial)}", (mention,))
 
     @staticmethod
     def encode(batch, rows):
-        vectors = np.array([json.loads(d.id) for d in batch.documents], np.float32)[rows]
+        vectors = [json.loads(batch.documents[row].id) for row in rows]
+        vectors = np.array(vectors or np.zeros((0, 2)), np.float32)
         return Vectors(vectors, vectors[:, :0])
+
+    glance = NoEncoder().glance
 
     def linker(self, examples, **kb_settings):
         """From triples of a name, a vector and an id. It is not yet adjusted."""
         settings = Settings.load("paper").updated(
             {"kb": {"adjust": False, "min_mentions": 1} | kb_settings}
         )
-        observer = Observer(settings, self, None)
+        observer = Observer(settings, self, Lexicon.flat())
         batch = Batch.of([self.document(*example) for example in examples])
         everyone = np.arange(len(batch))
-        rows = observer.mention_rows(observer.observe(batch, everyone), everyone)
-        kb = KnowledgeBase.of(merge_rows(rows, embeddings=settings.kb.embeddings))
-        return Linker(observer, kb, ThresholdScorer())
+        rows = part_rows(Part(batch, everyone, everyone), observer)
+        return Linker(observer, KnowledgeBase.of(merge_rows(rows, settings)), ThresholdScorer())
 
     def link(self, linker, name, vector, **options):
         return next(linker.link([self.document(name, vector)], **options))[0]
@@ -195,8 +203,8 @@ def kb_of():
     """`kb_of({"id": ["a name", "another"]})` is a KB that knows only names."""
 
     def kb(names):
-        observer = Observer(Settings.load("fast"), NoEncoder(), None)
+        observer = Observer(Settings.load("fast"), NoEncoder(), Lexicon.flat())
         entities = [Entity(id, own[0], tuple(own[1:])) for id, own in names.items()]
-        return KnowledgeBase.of(merge_rows(observer.listed_rows(entities), embeddings=4))
+        return KnowledgeBase.of(merge_rows(observer.listed_rows(entities), observer.settings))
 
     return kb

@@ -7,8 +7,9 @@ import torch
 from torch import nn
 
 from .. import storage
-from ..encoding.base import Runtime
+from ..encoding.base import Runtime, unit
 from ..errors import NamesakeError
+from ..kb.profiles import Profiles
 from ..kb.store import KnowledgeBase
 from ..linker import Linker
 from ..settings import Settings
@@ -49,6 +50,6 @@ def take_over(
 
     rows = earlier.kb.find(kb.ids(kb.rows))
     shared = np.flatnonzero(rows >= 0)
-    embeddings = earlier.kb.select(lambda theirs: theirs.context, rows[shared])
-    known = embeddings.norm > 0
-    entities.weight[shared[known]] = encoder.tensor(embeddings.unit()[known])
+    embeddings = Profiles.of(earlier.kb, rows[shared]).vectors("context")
+    known = embeddings.any(axis=1)
+    entities.weight[shared[known]] = encoder.tensor(unit(embeddings)[known])

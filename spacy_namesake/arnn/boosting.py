@@ -8,10 +8,14 @@ import numpy as np
 from sklearn.ensemble import GradientBoostingClassifier
 
 from ..columns import Array
+from ..editing import listed_entities
 from ..intake import Part
-from ..kb.entities import Entities
-from ..observation import Observation, Observer
+from ..linker import Linker
+from ..observation import Observer
 from ..records import Entity
+from ..scoring.base import Scorer
+from ..settings import Settings
+from ..text.batch import Batch
 from ..training.threshold import calibrate
 from . import training
 from .corpus import knowledge_base
@@ -20,7 +24,7 @@ from .features import candidates, tree_inputs
 from .scorer import ArnnScorer, Boosting, classify
 from .trees import Trees
 
-__all__ = ["calibrate", "fit"]
+__all__ = ["calibrate", "fit", "untrained"]
 
 _LEARNING_RATE, _DEPTH = 0.02, 4
 _FOLDS = 2
@@ -30,17 +34,22 @@ _FEWEST_OF_A_KIND = 20
 logger = logging.getLogger(__name__)
 
 
-def fit(
-    seen: Observation, examples: Array, listed: Entities | None, observer: Observer
-) -> tuple[ArnnScorer, None]:
-    settings = observer.settings
-    if not settings.arnn.trees:
-        return ArnnScorer(), None
-    folds = list(_held_out(seen, examples, _entities(listed) if listed else [], observer))
+def untrained(settings: Settings) -> ArnnScorer:
+    return ArnnScorer()
+
+
+def fit(linker: Linker, part: Part | None) -> Scorer:
+    """The trees need networks that were trained on texts, so a refit leaves them as they are."""
+    settings = linker.settings
+    if part is None or not settings.arnn.trees:
+        return linker.scorer
+    entities = listed_entities(linker.kb, linker.kb.rows)
+    entities = [entity for entity in entities if entity.name or entity.aliases]
+    folds = list(_held_out(part, entities, linker.observer))
     is_right = np.concatenate([np.zeros(0, bool), *(labels for _, labels in folds)])
     if np.bincount(is_right, minlength=2).min() < _FEWEST_OF_A_KIND:
         logger.info("Too few mentions have rivals to train the trees. The classifier decides.")
-        return ArnnScorer(), None
+        return ArnnScorer()
     model = GradientBoostingClassifier(
         learning_rate=_LEARNING_RATE,
         max_depth=_DEPTH,
@@ -49,7 +58,7 @@ def fit(
         init="zero",
         random_state=settings.seed,
     ).fit(np.concatenate([inputs for inputs, _ in folds]), is_right)
-    return ArnnScorer(Boosting(as_trees(model), np.array(len(examples)))), None
+    return ArnnScorer(Boosting(as_trees(model), np.array(len(part.examples))))
 
 
 def as_trees(model: GradientBoostingClassifier) -> Trees:
@@ -69,38 +78,27 @@ def as_trees(model: GradientBoostingClassifier) -> Trees:
 
 
 def _held_out(
-    seen: Observation, examples: Array, entities: Sequence[Entity], observer: Observer
+    part: Part, entities: Sequence[Entity], observer: Observer
 ) -> Iterator[tuple[Array, Array]]:
     """For each fold, the trees' inputs by a network and a KB without it, and which pairs are right.
 
     On its own examples the network is almost never wrong, and the trees would learn only that.
     """
     assert isinstance(observer.encoder, ArnnEncoder)
-    batch, settings, runtime = seen.batch, observer.settings, observer.encoder.runtime
+    batch, settings, runtime = part.batch, observer.settings, observer.encoder.runtime
+    examples = part.examples
     rng = np.random.default_rng(settings.seed)
     fold_of = (rng.permutation(len(batch.documents)) % _FOLDS)[batch.document]
     for fold in range(_FOLDS):
         kept = examples[fold_of[examples] != fold]
         if len(kept) in (0, len(examples)):
             continue
-        part = Part(batch, kept, np.intersect1d(kept, seen.rows))
-        encoder, vectors = training.fit(part, entities, settings, runtime)
-        known = Observation(batch, part.observed, vectors.spread(part.observed, len(batch)), {})
-        kb = knowledge_base(replace(observer, encoder=encoder), known, part, entities)
+        rest = Part(batch, kept, np.intersect1d(kept, part.observed))
+        encoder, vectors = training.fit(rest, entities, settings, runtime, Batch.of([]))
+        kb = knowledge_base(replace(observer, encoder=encoder), rest, entities, vectors)
         mention, row = candidates(batch, kb)
         pairs = mention, row = mention[fold_of[mention] == fold], row[fold_of[mention] == fold]
         inputs = tree_inputs(batch, pairs, kb, classify(batch, pairs, kb, encoder), len(kept))
         gold = kb.find([each.entity or "" for each in batch.mentions])
         is_example = np.isin(mention, examples)
         yield inputs[is_example], (row == gold[mention])[is_example]
-
-
-def _entities(listed: Entities) -> list[Entity]:
-    names = np.split(
-        np.array(listed.names.values.text.tolist(), object), listed.names.offsets[1:-1]
-    )
-    columns = listed.id.tolist(), listed.name.tolist(), names, listed.description.tolist()
-    return [
-        Entity(id, name, tuple(aliases), description)
-        for id, name, aliases, description in zip(*columns, strict=True)
-    ]

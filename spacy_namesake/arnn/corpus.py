@@ -8,14 +8,16 @@ import numpy as np
 from spacy.lang.en.stop_words import STOP_WORDS
 
 from ..columns import Array, Ragged, concat, unique_pairs
-from ..encoding.base import NoEncoder
+from ..editing import part_rows
+from ..encoding.base import NoEncoder, Vectors
 from ..intake import Part
 from ..kb.merging import merge_rows
 from ..kb.store import KnowledgeBase
-from ..observation import Observation, Observer, as_document
+from ..observation import Observer, as_document
 from ..records import Document, Entity
 from ..settings import Settings
 from ..text.batch import Batch
+from ..text.terms import Lexicon
 from .features import candidates
 from .vocabulary import Vocabulary, surrounding, word_hashes
 
@@ -40,11 +42,11 @@ class Corpus:
     @classmethod
     def of(cls, part: Part, entities: Sequence[Entity], settings: Settings) -> Self:
         """A description is an article about its entity, and one more example."""
-        described = [as_document(entity) for entity in entities if entity.description]
+        described = [as_document(entity) for entity in entities if entity.about]
         batch = Batch.of([*part.batch.documents, *described])
         examples = np.r_[part.examples, len(part.batch) : len(batch)]
-        observer = Observer(settings, NoEncoder(), None)
-        kb = knowledge_base(observer, observer.observe(part.batch, np.arange(0)), part, entities)
+        observer = Observer(settings, NoEncoder(), Lexicon.flat())
+        kb = knowledge_base(observer, Part(part.batch, part.examples, np.arange(0)), entities)
         gold = kb.find([mention.entity or "" for mention in batch.mentions])
         mention, row = candidates(batch, kb)
         is_rival = row != gold[mention]
@@ -73,11 +75,10 @@ class Corpus:
 
 
 def knowledge_base(
-    observer: Observer, seen: Observation, part: Part, entities: Sequence[Entity]
+    observer: Observer, part: Part, entities: Sequence[Entity], vectors: Vectors | None = None
 ) -> KnowledgeBase:
-    listed = [observer.listed_rows(entities)] if entities else []
-    rows = concat([observer.mention_rows(seen, part.examples), *listed])
-    return KnowledgeBase.of(merge_rows(rows, embeddings=1))
+    rows = concat([part_rows(part, observer, vectors), observer.listed_rows(entities)])
+    return KnowledgeBase.of(merge_rows(rows, observer.settings))
 
 
 def _stop_words() -> Array:

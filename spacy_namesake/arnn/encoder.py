@@ -10,9 +10,8 @@ import torch
 from torch.nn import functional
 
 from ..columns import Array, slices
-from ..encoding.base import Runtime, Vectors
+from ..encoding.base import Runtime, Vectors, unit
 from ..encoding.devices import resolve_device
-from ..kb.entities import unit
 from ..settings import ArnnSettings, Settings
 from ..text.batch import Batch
 from .network import Network
@@ -48,6 +47,9 @@ class ArnnEncoder:
         """What each mention adds to its entity's embedding after training: its words' direction."""
         means = self.mean_words(batch, rows)
         return as_vectors((means - self.typical_words) * means.any(axis=1, keepdims=True))
+
+    def glance(self, batch: Batch, rows: Array) -> Array:
+        return np.zeros((len(rows), 0), np.float32)
 
     @torch.inference_mode()
     def mean_words(self, batch: Batch, rows: Array) -> Array:

@@ -6,8 +6,8 @@ from spacy.matcher import levenshtein
 from ..candidates.retrieval import Pairs, bearers, union, with_given
 from ..columns import Array, group_max, unique_pairs
 from ..kb.store import KnowledgeBase
+from ..names import parse_names
 from ..text.batch import Batch
-from ..text.names import parse_names
 
 
 def candidates(batch: Batch, kb: KnowledgeBase) -> Pairs:

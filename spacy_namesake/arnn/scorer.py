@@ -9,8 +9,10 @@ from scipy.special import expit
 
 from ..candidates.retrieval import Pairs
 from ..columns import Array, flatten, unflatten
+from ..encoding.base import unit
+from ..kb.profiles import Profiles
 from ..kb.store import KnowledgeBase
-from ..observation import Observer
+from ..observation import Observation
 from ..scoring.base import Scores
 from ..settings import Settings
 from ..text.batch import Batch
@@ -40,21 +42,20 @@ class ArnnScorer:
     def arrays(self) -> Iterator[tuple[str, Array]]:
         return flatten(self.boosting, "scorer") if self.boosting else iter(())
 
-    def score(self, batch: Batch, kb: KnowledgeBase, observer: Observer) -> Scores:
-        pairs, _, log_odds = self._judge(batch, kb, observer)
+    def score(self, seen: Observation, kb: KnowledgeBase, *, held_out: bool = False) -> Scores:
+        pairs, _, log_odds = self._judge(seen, kb)
         return Scores(*pairs, expit(log_odds.astype(np.float64)))
 
-    def factors(self, batch: Batch, kb: KnowledgeBase, observer: Observer) -> Mapping[str, Array]:
-        _, of_network, log_odds = self._judge(batch, kb, observer)
+    def factors(self, seen: Observation, kb: KnowledgeBase) -> Mapping[str, Array]:
+        _, of_network, log_odds = self._judge(seen, kb)
         return {"nearby words": of_network, "name and popularity": log_odds - of_network}
 
-    def _judge(
-        self, batch: Batch, kb: KnowledgeBase, observer: Observer
-    ) -> tuple[Pairs, Array, Array]:
+    def _judge(self, seen: Observation, kb: KnowledgeBase) -> tuple[Pairs, Array, Array]:
         """The pairs, and their log odds before the trees and after."""
-        assert isinstance(observer.encoder, ArnnEncoder)
+        batch, encoder = seen.batch, seen.observer.encoder
+        assert isinstance(encoder, ArnnEncoder)
         pairs = candidates(batch, kb)
-        log_odds = classify(batch, pairs, kb, observer.encoder)
+        log_odds = classify(batch, pairs, kb, encoder)
         if self.boosting is None:
             return pairs, log_odds, log_odds
         inputs = tree_inputs(batch, pairs, kb, log_odds, float(self.boosting.all_mentions))
@@ -65,6 +66,7 @@ def classify(batch: Batch, pairs: Pairs, kb: KnowledgeBase, encoder: ArnnEncoder
     """The classifier's log odds. An entity with no embedding ties with its rivals and with NIL."""
     mention, row = pairs
     rows, entity = np.unique(row, return_inverse=True)
-    embeddings = kb.select(lambda entities: entities.context, rows)
-    log_odds = encoder.log_odds(batch, mention, embeddings.unit(), entity)
-    return np.where(embeddings.norm[entity] > 0, log_odds, -np.log(np.bincount(mention)[mention]))
+    embeddings = Profiles.of(kb, rows).vectors("context")
+    log_odds = encoder.log_odds(batch, mention, unit(embeddings), entity)
+    has_embedding = embeddings.any(axis=1)[entity]
+    return np.where(has_embedding, log_odds, -np.log(np.bincount(mention)[mention]))

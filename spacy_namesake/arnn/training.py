@@ -15,6 +15,7 @@ from ..intake import Part
 from ..progress import progress
 from ..records import Entity
 from ..settings import ArnnSettings, Settings
+from ..text.batch import Batch
 from .adaptation import earlier_linker, take_over
 from .corpus import Corpus
 from .corruption import all_entity, near_misses
@@ -30,7 +31,7 @@ _INITIAL_ACCUMULATOR = 1e-4
 
 
 def fit(
-    part: Part, entities: Sequence[Entity], settings: Settings, runtime: Runtime
+    part: Part, entities: Sequence[Entity], settings: Settings, runtime: Runtime, texts: Batch
 ) -> tuple[ArnnEncoder, Vectors]:
     """The encoder, and for each of `part.observed` the trained embedding of its entity."""
     arnn, device = settings.arnn, resolve_device(runtime.device)
@@ -61,7 +62,7 @@ def fit(
         typical = encoder.mean_words(corpus.batch, corpus.examples).mean(axis=0)
         encoder = replace(encoder, typical_words=typical)
     rows = corpus.kb.find([part.batch.mentions[row].entity or "" for row in part.observed])
-    # A stranger's row is -1. No KB keeps its vector.
+    # A stranger's row is -1. No link reads its vector.
     return encoder, as_vectors(embeddings.weight.detach().cpu().numpy()[rows])
 
 

@@ -5,9 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..columns import Array, slices
+from ..columns import Array, Ragged, slices
+from ..kb.profiles import Profiles
 from ..kb.store import KnowledgeBase
-from ..text.terms import Bag
+from ..text.terms import VIEW_SHIFT, View
 from .retrieval import Pairs
 
 BEST_KNOWN = 32
@@ -19,7 +20,7 @@ _MENTIONS_AT_ONCE = 64
 
 
 def likest_bearers(
-    mentions: Array, keys: Array, kb: KnowledgeBase, nearby: Callable[[Array], Bag]
+    mentions: Array, keys: Array, kb: KnowledgeBase, nearby: Callable[[Array], csr_array]
 ) -> Pairs:
     """For the mentions whose key has more than `BEST_KNOWN` bearers, those with the likest words.
 
@@ -30,26 +31,25 @@ def likest_bearers(
     is_crowded = counts > BEST_KNOWN
     found = [(np.arange(0), np.arange(0))]
     if is_crowded.any():
-        bag = nearby(np.unique(mentions[is_crowded[key]]))
+        bags = nearby(np.unique(mentions[is_crowded[key]]))
     for crowded in np.flatnonzero(is_crowded):
         rows = kb.look_up(distinct[[crowded]])[1]
         rows = rows[np.argsort(kb.select(lambda entities: entities.key, rows))]  # For ties.
-        stored = kb.select(lambda entities: entities.nearby, rows)
-        weights = stored.values.weight.astype(np.float32)
-        lengths = np.sqrt(np.bincount(stored.owners, weights**2, len(rows))).clip(1e-6)
-        profiles = _folded(weights, stored.values.term, stored.offsets)
+        profiles = _folded(Profiles.of(kb, rows).terms())
+        lengths = np.sqrt(profiles.power(2).sum(axis=1)).clip(1e-6)
         asking = mentions[key == crowded]
         for some in slices(len(asking), _MENTIONS_AT_ONCE):
-            own = bag.terms[bag.row[asking[some]]]
-            likeness = (
-                profiles @ _folded(own.data, own.indices, own.indptr).T.toarray()
-            ).T / lengths
+            likeness = (profiles @ _folded(bags[asking[some]]).T.toarray()).T / lengths
             best = np.argpartition(-likeness, _LIKEST)[:, :_LIKEST]
             found.append((asking[some].repeat(_LIKEST), rows[best.ravel()]))
     queries, rows = map(np.concatenate, zip(*found, strict=True))
     return queries, rows
 
 
-def _folded(weights: Array, terms: Array, offsets: Array) -> csr_array:
-    parts = weights, terms & (_COLUMNS - 1), offsets.astype(np.int32)
-    return csr_array(parts, shape=(len(offsets) - 1, _COLUMNS))
+def _folded(bags: csr_array) -> csr_array:
+    """Only the nearby words."""
+    kept = bags.indices >> VIEW_SHIFT == View.NEARBY
+    owners = Ragged(bags.indptr, bags.data).owners[kept]
+    bounds = np.searchsorted(owners, np.arange(bags.shape[0] + 1))
+    parts = bags.data[kept], bags.indices[kept] & (_COLUMNS - 1), bounds
+    return csr_array(parts, shape=(bags.shape[0], _COLUMNS))

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Self, TypeVar
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..columns import Array, Ragged, Table, group_max, group_ranks, unique_pairs
 from ..kb.store import KnowledgeBase
 from ..names import Namings, parse_name
 from ..names.table import hash_cores, letters_of
 from ..text.batch import stems_of
-from ..text.terms import Bag
 from .comparison import Comparison, compare_texts
 from .crowds import BEST_KNOWN, likest_bearers
 from .readings import Readings, named_sex
@@ -159,7 +159,7 @@ def shortlist(
     *,
     given: Sequence[_Given] | None = None,
     held_out: Array | None = None,
-    nearby: Callable[[Array], Bag] | None = None,
+    nearby: Callable[[Array], csr_array] | None = None,
 ) -> Candidates:
     """The candidates for mentions with these namings.
 
@@ -224,7 +224,7 @@ def _likest(
     name: Array,
     leader: Array,
     kb: KnowledgeBase,
-    nearby: Callable[[Array], Bag],
+    nearby: Callable[[Array], csr_array],
 ) -> Pairs:
     cores = hash_cores(parse_name(text).core for text, _, _ in asked)
     mentions, names = np.tile(np.arange(len(name)), 2), np.r_[name, leader]
@@ -263,8 +263,8 @@ def _is_close(
     closest: _Closest, readings: Readings, query: Array, row: Array, kb: KnowledgeBase
 ) -> Array:
     match, closeness = closest.comparison, closest.closeness
-    mentions = kb.select(lambda entities: entities.mentions, row)
-    ranks = group_ranks(query, -closeness, -mentions, kb.select(lambda entities: entities.key, row))
+    fame = kb.select(lambda entities: entities.prominence, row)
+    ranks = group_ranks(query, -closeness, -fame, kb.select(lambda entities: entities.key, row))
     best = group_max(query, closeness, query.max(initial=0) + 1, empty=-1000)
     in_range = (closeness >= best[query] - _CLOSENESS_RANGE) | (ranks < 2)
     has_surname = ~readings.is_full_name & ~match.no_word_shared & ~match.missing_last_word

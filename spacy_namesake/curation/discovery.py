@@ -11,21 +11,14 @@ import numpy as np
 
 from ..candidates.coreference import read_namings
 from ..columns import Array
-from ..encoding.base import NoEncoder
-from ..kb.entities import Entities
 from ..kb.store import KnowledgeBase
 from ..linker import Linker
-from ..observation import Observer
 from ..records import NIL, Document, Link, Mention
 from ..text.batch import Batch
 from ..text.names import parse_names
-from ..text.terms import Lexicon
-from ..training.sample import sample_part
 from .grouping import group
-from .likeness import Likeness
-from .trial import trial_entities
+from .likeness import Likeness, summed_contexts
 
-_LEXICON_DOCUMENTS = 2_000
 _LONGEST_SLUG = 40
 
 
@@ -92,7 +85,9 @@ def _group_labels(linker: Linker, strangers: Sequence[_Stranger]) -> Array:
     spellings = {text: row for row, text in enumerate(dict.fromkeys(texts))}
     names, full_name = parse_names(list(spellings)), np.array([spellings[text] for text in texts])
     document, surname = batch.document, names.surname[full_name]
-    likeness = Likeness(_as_entities(linker.observer, strangers, chain), surname, document[firsts])
+    likeness = Likeness(
+        *summed_contexts(linker.observer, batch.documents, chain), surname, document[firsts]
+    )
 
     labels = np.empty(len(firsts), np.int64)
     order = np.argsort(surname, kind="stable")
@@ -100,19 +95,6 @@ def _group_labels(linker: Linker, strangers: Sequence[_Stranger]) -> Array:
         for members in group(block, names, full_name, likeness):
             labels[members] = members[0]
     return labels[chain]
-
-
-def _as_entities(observer: Observer, strangers: Sequence[_Stranger], chain: Array) -> Entities:
-    """A row for each chain, with the words and the context vector that a KB would store."""
-    documents = list(_labelled(strangers, map(str, chain.tolist())))
-    if not observer.settings.encoder.context:
-        # A first-token vector says more about the name than about its bearer.
-        observer = replace(observer, encoder=NoEncoder())
-    if observer.lexicon is None:
-        batches = Batch.of(documents[:_LEXICON_DOCUMENTS]), sample_part().batch
-        observer = replace(observer, lexicon=Lexicon.fit(*batches))
-    entities = trial_entities(observer, documents)
-    return entities[np.argsort([int(id) for id in entities.id.tolist()])]
 
 
 def _labelled(strangers: Iterable[_Stranger], ids: Iterable[str]) -> Iterator[Document]:

@@ -1,10 +1,21 @@
 """How alike the contexts of entities are, on one scale for every corpus and encoder."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..columns import Array
-from ..kb.entities import Entities, term_matrix
+from ..columns import Array, concat
+from ..encoding.base import NoEncoder, unit
+from ..kb.examples import Source
+from ..kb.merging import weighted_terms, weighted_vectors
+from ..linker import batched
+from ..observation import Observer
+from ..records import Document
+from ..text.batch import Batch
+from ..text.terms import VIEW_SHIFT, Lexicon, View
+from ..training.background import background
 
 # For each view: its weight, and the mean and deviation of its cosine for unrelated contexts.
 _VIEWS = {
@@ -19,16 +30,38 @@ _PRIOR_PAIRS = 200
 _SAMPLE = 300
 # Two copies of one sentence prove no more than two texts on one subject.
 _HIGHEST = 6
+_LEXICON_DOCUMENTS = 2_000
+
+
+def summed_contexts(
+    observer: Observer, documents: Sequence[Document], chain: Array
+) -> tuple[csr_array, Array]:
+    """For each chain of the documents' mentions, its terms and its unit context vector."""
+    if not observer.settings.encoder.context:
+        # A first-token vector says more about the name than about its bearer.
+        observer = replace(observer, encoder=NoEncoder())
+    if observer.lexicon.is_flat:
+        lexicon = Lexicon.fit(Batch.of(documents[:_LEXICON_DOCUMENTS]), background())
+        observer = replace(observer, lexicon=lexicon)
+    parts = []
+    for some in batched(documents, lambda document: document):
+        seen = observer.observe(Batch.of(some))
+        rows = np.arange(len(seen))
+        parts.append(seen.examples(rows, rows, Source.INFERRED).contexts.values)
+    contexts, weights = concat(parts)[np.argsort(chain, kind="stable")], np.ones(len(chain))
+    bounds = np.r_[0, np.cumsum(np.bincount(chain))]
+    vectors = weighted_vectors(contexts.context, weights, bounds)
+    return weighted_terms(contexts.terms, weights, bounds), unit(vectors)
 
 
 class Likeness:
     """Counts deviations above what contexts of different names have in common."""
 
-    def __init__(self, entities: Entities, surname: Array, document: Array) -> None:
-        self._entities = entities
-        self.has_vectors = entities.context.width > 0
+    def __init__(self, terms: csr_array, contexts: Array, surname: Array, document: Array) -> None:
+        self._terms, self._contexts = terms, contexts
+        self.has_vectors = contexts.shape[1] > 0
         self._scales = {}
-        some = np.arange(0, len(entities), len(entities) // _SAMPLE + 1)
+        some = np.arange(0, len(contexts), len(contexts) // _SAMPLE + 1)
         unrelated = _differ(surname[some]) & _differ(document[some])
         for view, (weight, mean, deviation) in _VIEWS.items():
             if view == "context" and not self.has_vectors:
@@ -50,8 +83,10 @@ class Likeness:
 
     def _cosines(self, view: str, left: Array, right: Array) -> Array:
         if view == "context":
-            return self._entities.context[left].unit() @ self._entities.context[right].unit().T
-        bags = term_matrix(getattr(self._entities, view)[np.r_[left, right]])
+            return self._contexts[left] @ self._contexts[right].T
+        bags = self._terms[np.r_[left, right]]
+        bags.data *= bags.indices >> VIEW_SHIFT == View[view.upper()]
+        bags.eliminate_zeros()
         # A transpose takes memory for each column, so keep only those in use.
         used, columns = np.unique(bags.indices, return_inverse=True)
         bags = csr_array((bags.data, columns, bags.indptr), (bags.shape[0], len(used)))

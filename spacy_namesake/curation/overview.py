@@ -51,7 +51,7 @@ def describe(linker: Linker, *, top: int = 10) -> Overview:
     kb = linker.kb
     rows = kb.rows
     mentions, keys = kb.select(lambda e: e.mentions, rows), kb.select(lambda e: e.key, rows)
-    has_examples = kb.example_counts(rows) > 0
+    has_examples = kb.context_counts(rows) > 0
     names = _NameUse(kb, rows)
     rivals = names.rivals()
     order = np.lexsort((keys, -rivals, mentions, rivals == 0))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..columns import Array, Ragged, concat, find, group_max, group_ranks, slices, unique_pairs
-from ..text.names import Names, parse_names
+from ..names import Names, parse_names
 from .embeddings import row_dots
 from .entities import UNADJUSTED, Entities, Similar, SurfaceNames
 from .keys import exact_keys, initial_keys, word_keys
@@ -76,20 +76,20 @@ def _adjusted(kb: KnowledgeBase, entities: Entities) -> Entities:
     if not parts:
         return entities
     similar, thresholds = (concat(column) for column in zip(*parts, strict=True))
-    examples = entities.examples.values.replace(threshold=thresholds)
-    return entities.replace(similar=similar, examples=Ragged(entities.examples.offsets, examples))
+    centres = entities.centres.values.replace(threshold=thresholds)
+    return entities.replace(similar=similar, centres=Ragged(entities.centres.offsets, centres))
 
 
 def _adjust(kb: KnowledgeBase, entities: Entities) -> tuple[Ragged[Similar], Array]:
     similar, rows = _most_similar(kb, entities)
     distinct, place = np.unique(rows, return_inverse=True)
     rivals = kb.embeddings(distinct)
-    pair, own = entities.examples.expand(similar.owners)
+    pair, own = entities.centres.expand(similar.owners)
     trial, theirs = rivals.expand(place[pair])
-    vectors = entities.examples.values.embedding.unit()
+    vectors = entities.centres.values.embedding.unit()
     products = row_dots(vectors, own[trial], rivals.values.unit(), theirs)
     closest = group_max(own[trial], products, len(vectors), empty=-1)
-    return similar, raised_thresholds(closest, entities.threshold[entities.examples.owners])
+    return similar, raised_thresholds(closest, entities.threshold[entities.centres.owners])
 
 
 def _most_similar(kb: KnowledgeBase, entities: Entities) -> tuple[Ragged[Similar], Array]:

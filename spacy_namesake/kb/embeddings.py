@@ -3,8 +3,7 @@
 import numpy as np
 
 from ..columns import Array, Ragged, group_max, ranges, slices
-from ..text.hashing import hash_rows, mix
-from .entities import Examples
+from .examples import Embeddings
 
 # Equation 1 divides by T. At zero or below, the most scattered entity would win every mention.
 MIN_THRESHOLD = 0.1
@@ -12,20 +11,17 @@ _DUPLICATE = 1 - 1e-4
 _MOST_PAIRED = 8
 
 
-def central_examples(examples: Ragged[Examples], limit: int) -> Ragged[Examples]:
-    """At most `limit` distinct examples for each entity."""
-    keep = ~_duplicates(examples)
-    owners = examples.owners
-    for entity in np.flatnonzero(np.bincount(owners, keep, len(examples)) > limit):
-        members = np.arange(examples.offsets[entity], examples.offsets[entity + 1])
+def central_embeddings(embeddings: Ragged[Embeddings], limit: int) -> Ragged[Embeddings]:
+    """At most `limit` distinct ones for each entity."""
+    owners, keep = embeddings.owners, embeddings.values.norm > 0
+    keep &= ~_duplicates(embeddings) if limit else False
+    for entity in np.flatnonzero(np.bincount(owners, keep, len(embeddings)) > limit):
+        members = np.arange(embeddings.offsets[entity], embeddings.offsets[entity + 1])
         members = members[keep[members]]
         keep[members] = False
-        if examples.values.embedding.width:
-            keep[members[cluster_centres(examples.values.embedding[members].unit(), limit)]] = True
-        else:
-            keep[members[np.linspace(0, len(members) - 1, limit).astype(int)]] = True
+        keep[members[cluster_centres(embeddings.values[members].unit(), limit)]] = True
     kept = np.flatnonzero(keep)
-    return Ragged.from_owners(owners[kept], examples.values[kept], len(examples))
+    return Ragged.from_owners(owners[kept], embeddings.values[kept], len(embeddings))
 
 
 def cluster_centres(vectors: Array, clusters: int) -> Array:
@@ -44,17 +40,17 @@ def cluster_centres(vectors: Array, clusters: int) -> Array:
     return np.array(chosen)
 
 
-def entity_thresholds(examples: Ragged[Examples]) -> Array:
+def entity_thresholds(embeddings: Ragged[Embeddings]) -> Array:
     """Equation 3: T = min over j of max over i ≠ j of e_j · e_i, and at least `MIN_THRESHOLD`.
 
     An entity with fewer than two distinct embeddings gets 1, so that its S is the plain cosine.
     """
-    left, right = examples.expand(examples.owners)
+    left, right = embeddings.expand(embeddings.owners)
     left, right = left[left != right], right[left != right]
-    vectors = examples.values.embedding.unit()
+    vectors = embeddings.values.unit()
     nearest = group_max(left, row_dots(vectors, left, vectors, right), len(vectors), empty=-1)
-    lowest = -group_max(examples.owners, -nearest, len(examples), empty=-1)
-    return np.where(examples.lengths > 1, np.maximum(lowest, MIN_THRESHOLD), 1).astype(np.float32)
+    lowest = -group_max(embeddings.owners, -nearest, len(embeddings), empty=-1)
+    return np.where(embeddings.lengths > 1, np.maximum(lowest, MIN_THRESHOLD), 1).astype(np.float32)
 
 
 def row_dots(left: Array, left_rows: Array, right: Array, right_rows: Array) -> Array:
@@ -65,24 +61,16 @@ def row_dots(left: Array, left_rows: Array, right: Array, right_rows: Array) -> 
     return dots
 
 
-def _duplicates(examples: Ragged[Examples]) -> Array:
-    """Which examples repeat an earlier one of their entity."""
-    owners = examples.owners
-    if not examples.values.embedding.width:
-        repeats, sketch = np.ones(len(owners), bool), examples.values.sketch
-        hashes = hash_rows(
-            Ragged(np.arange(len(sketch) + 1) * sketch.shape[1], mix(sketch.ravel()))
-        )
-        repeats[np.unique(hashes + mix(owners), return_index=True)[1]] = False
-        return repeats
-
-    # Listing the pairs suits many entities with few examples, and a matrix product the others.
-    vectors, is_crowded = examples.values.embedding.unit(), examples.lengths > _MOST_PAIRED
-    firsts = examples.offsets[owners]
+def _duplicates(embeddings: Ragged[Embeddings]) -> Array:
+    """Which embeddings repeat an earlier one of their entity."""
+    owners = embeddings.owners
+    # Listing the pairs suits many entities with few embeddings, and a matrix product the others.
+    vectors, is_crowded = embeddings.values.unit(), embeddings.lengths > _MOST_PAIRED
+    firsts = embeddings.offsets[owners]
     left, right = ranges(firsts, np.where(is_crowded[owners], firsts, np.arange(len(owners))))
     same = row_dots(vectors, left, vectors, right) > _DUPLICATE
     repeats = np.bincount(left[same], minlength=len(owners)) > 0
     for entity in np.flatnonzero(is_crowded):
-        own = slice(examples.offsets[entity], examples.offsets[entity + 1])
+        own = slice(embeddings.offsets[entity], embeddings.offsets[entity + 1])
         repeats[own] = np.tril(vectors[own] @ vectors[own].T > _DUPLICATE, -1).any(axis=1)
     return repeats

@@ -1,52 +1,43 @@
-"""What the KB stores. Every field here is a part of the saved format."""
+"""What the KB keeps of an entity. Every field here is a part of the saved format."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, fields
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ..columns import Array, Ragged, Strings, Table
 from ..text.hashing import hash_rows, mix
-from ..text.terms import as_matrix
+from .examples import Embeddings, Examples, Terms
 
 UNADJUSTED = -1.0
 
 
 @dataclass(frozen=True)
-class Embeddings(Table):
-    """Vectors as a direction in int8 and a length."""
+class Sources(Table):
+    """What the user and the texts gave: a list's row, and examples."""
 
-    direction: Array
-    """Shape (rows, width). The width is 0 where the encoder gives no such vector."""
-    norm: Array
-
-    @classmethod
-    def of(cls, vectors: Array) -> Self:
-        largest = np.abs(vectors).max(axis=1, keepdims=True, initial=1e-12)
-        direction = np.rint(vectors * (127 / largest)).astype(np.int8)
-        return cls(direction, np.linalg.norm(vectors, axis=1).astype(np.float32))
-
-    @property
-    def width(self) -> int:
-        return self.direction.shape[1]
-
-    def unit(self) -> Array:
-        return unit(self.direction.astype(np.float32))
-
-
-@dataclass(frozen=True)
-class Examples(Table):
-    """The labelled mentions that stand for an entity. A description has no document."""
-
-    embedding: Embeddings
-    threshold: Array
-    """The Namesakes paper's t_i."""
-    sketch: Array
-    document: Strings
-    span: Array
-    """Start and end in the document. Shape (rows, 2)."""
-    snippet: Strings
+    key: Array
+    """`id_keys` of the id."""
+    id: Strings
+    is_stranger: Array
+    """Such a row holds the examples of a name that is nobody in the KB. It has no id."""
+    name: Strings
+    """From here to `details`, the list's row."""
+    aliases: Ragged[Strings]
+    description: Strings
+    url: Strings
+    type: Strings
+    sex: Strings
+    born: Array
+    """A year, or NaN."""
+    died: Array
+    described_years: Array
+    """The first and last year that the description gives, or NaN. Shape (rows, 2)."""
+    popularity: Array
+    related: Ragged[Array]
+    """Keys of ids."""
+    details: Strings
+    """A JSON object of the fields that the columns above do not hold exactly. Empty if unlisted."""
+    examples: Ragged[Examples]
 
 
 @dataclass(frozen=True)
@@ -54,12 +45,26 @@ class SurfaceNames(Table):
     text: Strings
     count: Array
     """How many labelled mentions were written so. A listed alias starts at 0."""
+    only_in: Array
+    """The key of the one document that uses the name, or 0."""
 
 
 @dataclass(frozen=True)
-class Terms(Table):
-    term: Array
-    weight: Array
+class Sums(Table):
+    """The weighted sums of an entity's contexts. Only the heaviest terms are kept."""
+
+    terms: Ragged[Terms]
+    glance: Embeddings
+    context: Embeddings
+
+
+@dataclass(frozen=True)
+class Centres(Table):
+    """The Namesakes paper's embeddings e_i of an entity."""
+
+    embedding: Embeddings
+    threshold: Array
+    """The paper's t_i."""
 
 
 @dataclass(frozen=True)
@@ -70,29 +75,27 @@ class Similar(Table):
 
 
 @dataclass(frozen=True)
-class Entities(Table):
-    key: Array
-    """`id_keys` of the id."""
-    id: Strings
-    name: Strings
-    """From an entity list, as are the next two. Empty for an entity known only by its mentions."""
-    description: Strings
-    url: Strings
+class Entities(Sources):
+    """The sources, and what is derived from them."""
+
     mentions: Array
+    """How many are labelled."""
     documents: Array
+    """How many documents have an example, self-labelled ones too."""
+    prominence: Array
+    """Orders the bearers of a name, where there are too many to weigh."""
     names: Ragged[SurfaceNames]
     """The most frequent first."""
-    examples: Ragged[Examples]
+    sums: Ragged[Sums]
+    """One, or none where the contexts are so few that they are summed when needed."""
+    centres: Ragged[Centres]
+    """Only for a scorer that reads them."""
     threshold: Array
     """The Namesakes paper's T."""
     similar: Ragged[Similar]
-    context: Embeddings
-    """The sum of the examples' context vectors. The rest are sums of their bags of terms."""
-    touching: Ragged[Terms]
-    nearby: Ragged[Terms]
-    capitalised: Ragged[Terms]
-    years: Ragged[Terms]
-    passage: Ragged[Terms]
+
+    def sources(self) -> Sources:
+        return Sources(**{column.name: getattr(self, column.name) for column in fields(Sources)})
 
 
 def id_keys(ids: Strings) -> Array:
@@ -102,13 +105,3 @@ def id_keys(ids: Strings) -> Array:
 def no_similar(rows: int) -> Ragged[Similar]:
     nothing = Similar(np.zeros(0, np.uint64), np.zeros(0, np.int32))
     return Ragged(np.zeros(rows + 1, np.int64), nothing)
-
-
-def term_matrix(profiles: Ragged[Terms]) -> csr_array:
-    return as_matrix(Ragged(profiles.offsets, profiles.values.term), profiles.values.weight)
-
-
-def unit(vectors: Array) -> Array:
-    """Rows scaled to length 1. A row of zeros stays so."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    return vectors / np.maximum(lengths, 1e-12)[:, None]

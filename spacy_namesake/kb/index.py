@@ -6,32 +6,42 @@ from typing import Self
 import numpy as np
 
 from ..columns import Array, Table, ranges
+from ..names import parse_names, short_form
+from ..text.hashing import mix
 from .entities import Entities
 from .keys import filing_keys
+
+_DOCUMENT, _STRANGER = 20, 21
 
 
 @dataclass(frozen=True)
 class Index(Table):
-    """Under one key, the entities with the most mentions come first."""
+    """Under one key, the most prominent entities come first."""
 
     key: Array
     row: Array
 
     @classmethod
     def of(cls, entities: Entities) -> Self:
-        """File the entities under their ids and their names."""
-        owners = entities.names.owners
+        """File the entities under their ids, their names and the documents of their examples."""
+        examples, owners = entities.examples.values, entities.examples.owners
         keys, rows = [entities.key], [np.arange(len(entities))]
         for names, name_keys in filing_keys(entities.names.values.text.tolist()):
             keys.append(name_keys)
-            rows.append(owners[names])
+            rows.append(entities.names.owners[names])
+        in_documents = np.flatnonzero(examples.occurrence.document)
+        of_strangers = np.flatnonzero(entities.is_stranger[owners])
+        written = examples.occurrence.naming.name[of_strangers].tolist()
+        called = parse_names([*written, *map(short_form, written)]).core
+        keys += [document_keys(examples.occurrence.document[in_documents]), stranger_keys(called)]
+        rows += [owners[in_documents], np.tile(owners[of_strangers], 2)]
         unsorted = cls(np.concatenate(keys), np.concatenate(rows).astype(np.int32))
-        return unsorted.sorted(entities.mentions, entities.key)
+        return unsorted.sorted(entities.prominence, entities.key)
 
-    def sorted(self, mentions: Array, entity_keys: Array) -> Self:
-        """In order and without repeats, given each row's number of mentions and its key."""
-        ranks = np.empty(len(mentions), np.int32)
-        ranks[np.lexsort((entity_keys, -mentions))] = np.arange(len(mentions))
+    def sorted(self, prominence: Array, entity_keys: Array) -> Self:
+        """In order and without repeats, given each row's prominence and its key."""
+        ranks = np.empty(len(prominence), np.int32)
+        ranks[np.lexsort((entity_keys, -prominence))] = np.arange(len(prominence))
         index = self[np.lexsort((ranks[self.row], self.key))]
         is_new = np.ones(len(index), bool)
         is_new[1:] = (index.key[1:] != index.key[:-1]) | (index.row[1:] != index.row[:-1])
@@ -44,3 +54,13 @@ class Index(Table):
             starts, ends if limit is None else np.minimum(ends, starts + limit)
         )
         return queries, self.row[places].astype(np.int64)
+
+
+def document_keys(documents: Array) -> Array:
+    """The keys under which the entities that have an example in these documents are filed."""
+    return mix(documents, _DOCUMENT)
+
+
+def stranger_keys(cores: Array) -> Array:
+    """For the hashes of names: the key of the stranger so named, and of those so called."""
+    return mix(cores, _STRANGER)

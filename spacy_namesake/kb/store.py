@@ -8,8 +8,9 @@ from typing import Self
 
 import numpy as np
 
-from ..columns import Array, C, Ragged, Strings, concat, flatten, group_ranks, unflatten
-from .entities import Embeddings, Entities, id_keys
+from ..columns import Array, C, Ragged, Strings, concat, flatten, group_ranks, ranges, unflatten
+from .entities import Entities, id_keys
+from .examples import Contexts, Embeddings, Examples
 from .index import Index
 
 _LARGEST_JOINED = 20_000
@@ -59,7 +60,7 @@ class KnowledgeBase:
         yield from flatten(self._joined_index(), "index")
 
     def __len__(self) -> int:
-        return sum(len(segment.entities) - len(segment.removed) for segment in self.segments)
+        return sum(int((~s.entities.is_stranger[s.rows]).sum()) for s in self.segments)
 
     def __contains__(self, id: str) -> bool:
         return bool(self.find([id])[0] >= 0)
@@ -67,19 +68,35 @@ class KnowledgeBase:
     @property
     def rows(self) -> Array:
         """The row of every entity."""
+        rows = self.stored_rows
+        return rows[~self.select(attrgetter("is_stranger"), rows)]
+
+    @property
+    def stored_rows(self) -> Array:
+        """Those, and the strangers'."""
         return np.concatenate([segment.rows + start for segment, start in self._placed()])
 
     def select(self, column: Callable[[Entities], C], rows: Array) -> C:
         """Some rows of one column, such as `kb.select(lambda e: e.names, rows)`."""
-        if len(self.segments) == 1 or not len(rows):
-            return column(self.segments[0].entities)[rows]  # type: ignore[return-value]
-        homes = np.searchsorted(self._starts, rows, "right") - 1
-        parts = [
-            column(self.segments[home].entities)[rows[homes == home] - self._starts[home]]
-            for home in np.unique(homes)
-        ]
-        places = np.argsort(np.argsort(homes, kind="stable"))
-        return concat(parts)[places]  # type: ignore[return-value]
+        return _gather([column(s.entities) for s in self.segments], self._starts, rows)
+
+    def examples_of(self, rows: Array) -> Ragged[Array]:
+        """The numbers of these entities' examples, for `of_examples`."""
+        starts = self.select(lambda e: e.examples.offsets[:-1], rows)
+        ends = self.select(lambda e: e.examples.offsets[1:], rows)
+        shifts = self._example_starts[np.searchsorted(self._starts, rows, "right") - 1]
+        return Ragged.from_lengths(ends - starts, ranges(starts + shifts, ends + shifts)[1])
+
+    def of_examples(self, column: Callable[[Examples], C], examples: Array) -> C:
+        """`select`, for a column of the examples."""
+        columns = [column(segment.entities.examples.values) for segment in self.segments]
+        return _gather(columns, self._example_starts, examples)
+
+    def of_contexts(self, column: Callable[[Contexts], C], examples: Array) -> C:
+        """`select`, for a column of the contexts of examples that have one."""
+        return self.of_examples(
+            lambda each: Ragged(each.contexts.offsets, column(each.contexts.values)), examples
+        ).values
 
     def __getitem__(self, rows: Array) -> Entities:
         return self.select(lambda entities: entities, rows)
@@ -87,12 +104,17 @@ class KnowledgeBase:
     def ids(self, rows: Array) -> list[str]:
         return self.select(attrgetter("id"), rows).tolist()
 
-    def example_counts(self, rows: Array) -> Array:
-        ends = self.select(lambda entities: entities.examples.offsets[1:], rows)
-        return ends - self.select(lambda entities: entities.examples.offsets[:-1], rows)
+    def context_counts(self, rows: Array) -> Array:
+        """How many contexts each entity has, with that of its description."""
+        examples = self.examples_of(rows)
+        return np.bincount(examples.owners, self.has_context(examples.values), len(rows))
+
+    def has_context(self, examples: Array) -> Array:
+        ends = self.of_examples(lambda each: each.contexts.offsets[1:], examples)
+        return ends > self.of_examples(lambda each: each.contexts.offsets[:-1], examples)
 
     def embeddings(self, rows: Array) -> Ragged[Embeddings]:
-        return self.select(lambda e: Ragged(e.examples.offsets, e.examples.values.embedding), rows)
+        return self.select(lambda e: Ragged(e.centres.offsets, e.centres.values.embedding), rows)
 
     def titles(self, rows: Array) -> list[str]:
         """What to call each entity: its listed name, or else its most frequent one."""
@@ -114,7 +136,7 @@ class KnowledgeBase:
     def look_up(self, keys: Array, limit: int | None = None) -> tuple[Array, Array]:
         """The rows under each key, each with its place in `keys`.
 
-        With a limit, a key gives only the entities that have the most mentions.
+        With a limit, a key gives only the most prominent entities.
         """
         if self._index is not None:
             return self._index.look_up(keys, limit)
@@ -128,8 +150,8 @@ class KnowledgeBase:
         queries, rows = map(np.concatenate, zip(*hits, strict=True))
         if limit is None:
             return queries, rows
-        mentions, entity_keys = (self.select(attrgetter(c), rows) for c in ("mentions", "key"))
-        first = group_ranks(queries, -mentions, entity_keys) < limit
+        prominence, entity_keys = (self.select(attrgetter(c), rows) for c in ("prominence", "key"))
+        first = group_ranks(queries, -prominence, entity_keys) < limit
         return queries[first], rows[first]
 
     def indexed_as_one(self) -> Self:
@@ -137,7 +159,7 @@ class KnowledgeBase:
         if len(self.segments) == 1:
             return self
         index = self._joined_index()
-        return replace(self, _index=Index(index.key, self.rows.astype(np.int32)[index.row]))
+        return replace(self, _index=Index(index.key, self.stored_rows.astype(np.int32)[index.row]))
 
     def without(self, rows: Array) -> Self:
         segments = []
@@ -163,15 +185,29 @@ class KnowledgeBase:
     def _starts(self) -> Array:
         return np.cumsum([0, *(len(segment.entities) for segment in self.segments)])
 
+    @cached_property
+    def _example_starts(self) -> Array:
+        return np.cumsum([0, *(len(s.entities.examples.values) for s in self.segments)])
+
     def _placed(self) -> Iterator[tuple[_Segment, int]]:
         return zip(self.segments, self._starts.tolist(), strict=False)
 
     def _joined_index(self) -> Index:
-        rows = self.rows
+        rows = self.stored_rows
         renumbered = np.full(self._starts[-1], -1, np.int32)
         renumbered[rows] = np.arange(len(rows))
         index = concat(
             [Index(s.index.key, renumbered[s.index.row + at]) for s, at in self._placed()]
         )
-        mentions, keys = (self.select(attrgetter(c), rows) for c in ("mentions", "key"))
-        return index[index.row >= 0].sorted(mentions, keys)
+        prominence, keys = (self.select(attrgetter(c), rows) for c in ("prominence", "key"))
+        return index[index.row >= 0].sorted(prominence, keys)
+
+
+def _gather(columns: Sequence[C], starts: Array, rows: Array) -> C:
+    """Rows of columns that are numbered through, each from its start."""
+    if len(columns) == 1 or not len(rows):
+        return columns[0][rows]  # type: ignore[return-value]
+    homes = np.searchsorted(starts, rows, "right") - 1
+    parts = [columns[home][rows[homes == home] - starts[home]] for home in np.unique(homes)]
+    places = np.argsort(np.argsort(homes, kind="stable"))
+    return concat(parts)[places]  # type: ignore[return-value]

@@ -12,10 +12,10 @@ from ..encoding.base import Runtime
 from ..errors import NamesakeError
 from ..explanation import Explanation
 from ..formats import document_from_doc
-from ..intake import Summary
 from ..linker import Linker
 from ..records import NIL, Document, Link, Reason
 from ..settings import Settings
+from ..summary import Summary
 from . import annotations
 from .batching import BatchPipe
 from .journal import Journal

@@ -8,9 +8,8 @@ import numpy as np
 
 from ..columns import Array, group_ranks
 from ..kb.store import KnowledgeBase
-from ..observation import Observer
+from ..observation import Observation
 from ..settings import Settings
-from ..text.batch import Batch
 
 
 @dataclass(frozen=True)
@@ -40,8 +39,11 @@ class Scorer(Protocol):
     def arrays(self) -> Iterator[tuple[str, Array]]:
         """All learned state, under names that start with `scorer.`."""
 
-    def score(self, batch: Batch, kb: KnowledgeBase, observer: Observer) -> Scores:
-        """Find and score the candidates of every mention."""
+    def score(self, seen: Observation, kb: KnowledgeBase, *, held_out: bool = False) -> Scores:
+        """Find and score the candidates of every mention.
 
-    def factors(self, batch: Batch, kb: KnowledgeBase, observer: Observer) -> Mapping[str, Array]:
+        With `held_out`, a scorer that can do so ignores the labels of the mention's own document.
+        """
+
+    def factors(self, seen: Observation, kb: KnowledgeBase) -> Mapping[str, Array]:
         """What each kind of evidence adds to or takes from each of the pairs of `score`."""

@@ -1,146 +1,212 @@
-"""The ranker's features: what speaks for and against each candidate of a mention."""
+"""Pairs of a mention and a candidate, with the measurements that several features share."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 from operator import attrgetter
+from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..candidates.shortlist import Candidates
 from ..columns import Array, Ragged, group_max, slices, unique_pairs
-from ..encoding.base import Vectors
+from ..encoding.base import unit
 from ..kb.embeddings import row_dots
-from ..kb.entities import term_matrix, unit
+from ..kb.examples import Occurrences, Source, is_labelled, term_matrix
+from ..kb.profiles import Profiles
 from ..kb.store import KnowledgeBase
-from ..text.terms import Bag
+from ..names import Namings
+from ..text.terms import sum_by_view
+from .queries import Queries
 
-Features = dict[tuple[str, str], Array]
-"""A column a feature, under its kind of evidence and its name. Saved weights need the order."""
-
-POPULARITY, RIVALS = "popularity", "other bearers"
-NAME, EXAMPLES, DOCUMENT = "name", "examples", "rest of the document"
-DESCRIPTION_ONLY = EXAMPLES, "description only"
-NAME_ONLY = EXAMPLES, "name only"
-DOCUMENTS = POPULARITY, "documents"
-
-_KINDS = {
-    "touching": "nearby words",
-    "nearby": "nearby words",
-    "capitalised": "nearby words",
-    "name words": "nearby words",
-    "years": "years",
-    "other years": "years",
-    "passage": DOCUMENT,
-    "context": "meaning of the context",
-    "first token": "meaning of the context",
-}
-_PAIRS_AT_ONCE = 8192
+_PAIRS_AT_ONCE = 4096
 
 
-def name_evidence(candidates: Candidates, kb: KnowledgeBase) -> Features:
-    """All that needs no context. It depends on a mention's other candidates too."""
-    mention, count = candidates.mention, candidates.name_count
-    same_name = candidates.comparison.same_name
-    leader, is_short = candidates.leader, candidates.is_abbreviated
-    mentions = kb.select(lambda entities: entities.mentions, candidates.row)
-    documents = kb.select(lambda entities: entities.documents, candidates.row)
-    has_examples = kb.example_counts(candidates.row) > 0
+@dataclass(frozen=True)
+class NameEvidence:
+    """All that the features of names read. Its pairs are the KB's entities only."""
 
-    def total(values: Array) -> Array:
-        return np.bincount(mention, values)[mention]
-
-    bearers, uses, rivals = total(same_name), total(count), np.bincount(mention)[mention] - 1
-    chain_mentions = unique_pairs(candidates.chain, mention)[0]
-    return {(NAME, name): column for name, column in vars(candidates.comparison).items()} | {
-        (NAME, "full name"): candidates.is_full_name,
-        (NAME, "share of mentions"): (count + 0.1) / (mentions + 0.2),
-        (NAME, "compatible share"): candidates.compatible_share,
-        (NAME, "some name conflicts"): candidates.compatible_share < 1,
-        (NAME, "another bears it"): (bearers > 0) & ~same_name,
-        (NAME, "abbreviated"): is_short,
-        (DOCUMENT, "short for its name"): (leader > 0) & ~is_short,
-        (DOCUMENT, "short for another name"): (leader < 0) & ~is_short,
-        (DOCUMENT, "abbreviates its name"): (leader > 0) & is_short,
-        (DOCUMENT, "abbreviates another name"): (leader < 0) & is_short,
-        (DOCUMENT, "repeats"): np.log(np.bincount(chain_mentions)[candidates.chain]),
-        DESCRIPTION_ONLY: has_examples & (mentions == 0),
-        NAME_ONLY: ~has_examples,
-        (EXAMPLES, "scarcity"): 1 / np.maximum(documents, 1),
-        DOCUMENTS: np.log(np.maximum(documents, 1)),
-        (POPULARITY, "share of the name"): np.log((count + 0.3) / (uses + 1)),
-        (RIVALS, "bearers"): np.log1p(bearers),
-        (RIVALS, "uses of the name"): np.log1p(uses),
-        (RIVALS, "candidates"): np.log(rivals + 1),
-        (RIVALS, "no rival"): rivals == 0,
-    }
+    candidates: Candidates
+    namings: Namings
+    """A row a mention."""
+    kb: KnowledgeBase
 
 
-def term_evidence(
-    candidates: Candidates, bags: Mapping[str, Bag], kb: KnowledgeBase
-) -> dict[str, Array]:
-    """For each view, how like the entity's terms the mention's are."""
-    rows, entity = np.unique(candidates.row, return_inverse=True)
-    evidence = {}
-    for view, bag in bags.items():
-        profiles = term_matrix(kb.select(attrgetter(view), rows))
-        owners = Ragged(profiles.indptr, profiles.data).owners
-        lengths = np.sqrt(np.bincount(owners, profiles.data**2, len(rows)))
-        left, right, pair = unique_pairs(bag.row[candidates.mention], entity)
-        dots = np.zeros(len(left))
-        for part in slices(len(left), _PAIRS_AT_ONCE):
-            shared = bag.terms[left[part]].multiply(profiles[right[part]])
-            dots[part] = shared.sum(axis=1)
-        # Most of these cosines are small, and the root spreads them out.
-        evidence[view] = np.sqrt(dots / np.maximum(lengths[right], 1e-6))[pair]
-        if view == "years":
-            are_dated = (np.diff(bag.terms.indptr)[left] > 0) & (lengths[right] > 0)
-            evidence["other years"] = are_dated[pair] * (1 - evidence[view])
-    return evidence | {"name words": _name_words(candidates, bags["nearby"])}
+@dataclass(frozen=True)
+class Evidence:
+    """What the other features read. The pairs are sorted by mention, and include known strangers.
 
+    Unless it says otherwise, each array has a row a pair.
+    """
 
-def _name_words(candidates: Candidates, nearby: Bag) -> Array:
-    """How much the words of the entity's names weigh near the mention: "Hans and Mrs Altmann"."""
-    stems = candidates.name_stems
-    if not len(stems.values):
-        return np.zeros(len(candidates))
-    weights = nearby.terms[nearby.row[candidates.mention[stems.owners]], stems.values]
-    return np.sqrt(np.bincount(stems.owners, weights, len(candidates)))
+    queries: Queries
+    kb: KnowledgeBase
+    calendar: Array
+    """The dates of a sample of the documents that were learned from, as years."""
+    mention: Array
+    row: Array
+    is_stranger: Array
+    is_contender: Array
+    """Whether the name fits about as well as any other candidate's."""
+    name_stems: Ragged[Array]
+    profiles: Profiles
+    profile: Array
 
+    def of_pairs(self, pairs: Array) -> Self:
+        """Some of the pairs. They have to be all those of their mentions' chains."""
+        columns = "mention", "row", "is_stranger", "is_contender", "name_stems", "profile"
+        return replace(self, **{name: getattr(self, name)[pairs] for name in columns})
 
-def vector_evidence(
-    candidates: Candidates, vectors: Vectors, kb: KnowledgeBase
-) -> dict[str, Array]:
-    """How like the entity's vectors the mention's are."""
-    rows, entity = np.unique(candidates.row, return_inverse=True)
-    centres = kb.select(lambda entities: entities.context, rows).unit()
-    embeddings = kb.embeddings(rows)
-    pair, example = embeddings.expand(entity)
-    mention = candidates.mention
-    products = row_dots(unit(vectors.first), mention[pair], embeddings.values.unit(), example)
-    # The first token of a description knows little but the name.
-    has_mentions = kb.select(lambda entities: entities.mentions, candidates.row) > 0
-    return {
-        "context": row_dots(vectors.context, mention, centres, entity),
-        "first token": group_max(pair, products, len(entity)) * has_mentions,
-    }
+    def __len__(self) -> int:
+        return len(self.mention)
 
+    @property
+    def occurrences(self) -> Occurrences:
+        """A row a mention."""
+        return self.queries.occurrences
 
-def context_evidence(candidates: Candidates, likeness: Mapping[str, Array]) -> Features:
-    """The results of the last two functions, and their means over a document's like mentions."""
-    features = {(_KINDS[view], view): column for view, column in likeness.items()}
-    fellows = unique_pairs(candidates.chain, candidates.row)[2]
-    sizes = np.bincount(fellows)
-    for view in ("nearby", "context"):
-        if view in likeness:
-            pooled = np.bincount(fellows, likeness[view]) / sizes
-            features[DOCUMENT, f"pooled {view}"] = pooled[fellows]
-    return features
+    @cached_property
+    def chain(self) -> Array:
+        return self.queries.chain[self.mention]
 
+    def listed(self, column: str) -> Array:
+        """A column of the entities."""
+        return self.kb.select(attrgetter(column), self.row)
 
-def is_likeness(feature: tuple[str, str]) -> bool:
-    """Whether a feature is a cosine of contexts, whose level varies with the corpus."""
-    return feature[1].removeprefix("pooled ") in _KINDS and feature[0] != "years"
+    def over_contenders(self, values: Array) -> Array:
+        """The sum over each mention's contenders."""
+        return np.bincount(self.mention, values * self.is_contender)[self.mention]
 
+    def pooled(self, values: Array) -> Array:
+        """The mean over the pairs of one chain and one entity."""
+        return (np.bincount(self._fellows, values) / np.bincount(self._fellows))[self._fellows]
 
-def as_inputs(features: Features) -> Array:
-    """Shape (pairs, features)."""
-    return np.array(list(features.values()), np.float32).T
+    @cached_property
+    def documents(self) -> Array:
+        """How many documents have an example of the entity."""
+        return self.profiles.total(self.profiles.column(attrgetter("documents")))[self.profile]
+
+    @cached_property
+    def mentions(self) -> Array:
+        return self.profiles.total(self._counts)[self.profile]
+
+    @cached_property
+    def uses(self) -> Array:
+        """How often the entity was called by this name."""
+        forms = self.profiles.column(lambda each: each.occurrence.form)
+        wanted = self.occurrences.form[self.mention]
+        return self.profiles.total_where(forms, self._counts, self.profile, wanted)
+
+    @cached_property
+    def is_labelled_here(self) -> Array:
+        """Whether the entity has a label in the mention's own document."""
+        profiles, here = self.profiles, self.occurrences.document[self.mention]
+        documents = profiles.column(lambda each: each.occurrence.document)
+        return profiles.total_where(documents, is_labelled(profiles.source), self.profile, here) > 0
+
+    @cached_property
+    def has_context(self) -> Array:
+        return self.profiles.read.lengths[self.profile] > 0
+
+    @cached_property
+    def description(self) -> Array:
+        """The number of the example that is the entity's description, or -1."""
+        members = self.profiles.members
+        numbers = np.where(self.profiles.source == Source.DESCRIPTION, members.values, -1)
+        each = group_max(members.owners, numbers, len(members), empty=-1)
+        return each[self.profiles.entity[self.profile]]
+
+    @cached_property
+    def read(self) -> tuple[Array, Array]:
+        """Each example of each pair that has a context: the pair, and the profiles' member."""
+        pair, place = self.profiles.read.expand(self.profile)
+        member = self.profiles.read.values[place]
+        is_mention = self.profiles.source[member] != Source.DESCRIPTION
+        return pair[is_mention], member[is_mention]
+
+    @cached_property
+    def bags(self) -> csr_array:
+        """A row a mention."""
+        return self.queries.terms(self._mentions)
+
+    @cached_property
+    def term_likeness(self) -> tuple[Array, Array]:
+        """For each view: the root of the cosine, and whether both sides have terms.
+
+        Shape (pairs, views). Most of these cosines are small, and the root spreads them out.
+        """
+        return self._term_likeness(self.profiles.terms(), self.mention, self.profile)
+
+    @cached_property
+    def described_term_likeness(self) -> Array:
+        """The same likeness, to the description alone."""
+        likeness = self.term_likeness[0] * (self.description >= 0)[:, None]
+        # Where a description is all that an entity has, it is the profile.
+        pairs = np.flatnonzero((self.description >= 0) & (self.documents > 0))
+        examples, place = np.unique(self.description[pairs], return_inverse=True)
+        terms = term_matrix(self.kb.of_contexts(attrgetter("terms"), examples))
+        likeness[pairs] = self._term_likeness(terms, self.mention[pairs], place)[0]
+        return likeness
+
+    def vector_likeness(self, name: str) -> Array:
+        """The cosine of the mention's `glance` or `context` with the entity's sum of them."""
+        if name not in self._likeness:
+            sums = unit(self.profiles.vectors(name))
+            self._likeness[name] = row_dots(self._own(name), self.mention, sums, self.profile)
+        return self._likeness[name]
+
+    def described_likeness(self, name: str) -> Array:
+        """The cosine with the description's vector."""
+        pairs, likeness = np.flatnonzero(self.description >= 0), np.zeros(len(self), np.float32)
+        likeness[pairs] = self._dots(name, pairs, self.description[pairs])
+        return likeness
+
+    def nearest_likeness(self, name: str) -> Array:
+        """The highest cosine with the vector of one example, and at least 0."""
+        pair, member = self.read
+        dots = self._dots(name, pair, self.profiles.members.values[member])
+        return group_max(pair, dots, len(self))
+
+    def _dots(self, name: str, pairs: Array, examples: Array) -> Array:
+        examples, place = np.unique(examples, return_inverse=True)
+        stored = self.kb.of_contexts(attrgetter(name), examples).unit()
+        return row_dots(self._own(name), self.mention[pairs], stored, place)
+
+    def _own(self, name: str) -> Array:
+        return self._glances if name == "glance" else self._vectors[name]
+
+    def _term_likeness(self, sums: csr_array, mention: Array, place: Array) -> tuple[Array, Array]:
+        lengths = np.sqrt(sum_by_view(sums.power(2)))[place]
+        dots = np.zeros(lengths.shape)
+        for some in slices(len(mention), _PAIRS_AT_ONCE):
+            dots[some] = sum_by_view(self.bags[mention[some]].multiply(sums[place[some]]))
+        return np.sqrt(dots / lengths.clip(1e-6)), (lengths > 0) & self._has_terms[mention]
+
+    @cached_property
+    def _has_terms(self) -> Array:
+        return sum_by_view(self.bags) > 0
+
+    @cached_property
+    def _mentions(self) -> Array:
+        return np.unique(self.mention)
+
+    @cached_property
+    def _fellows(self) -> Array:
+        return unique_pairs(self.chain, self.row)[2]
+
+    @cached_property
+    def _counts(self) -> Array:
+        return self.profiles.column(attrgetter("count"))
+
+    @cached_property
+    def _glances(self) -> Array:
+        return self.queries.glance(self._mentions)
+
+    @cached_property
+    def _vectors(self) -> dict[str, Array]:
+        vectors = self.queries.vectors(self._mentions)
+        return {"first": unit(vectors.first), "context": vectors.context}
+
+    @cached_property
+    def _likeness(self) -> dict[str, Array]:
+        return {}

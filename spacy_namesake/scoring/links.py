@@ -3,6 +3,8 @@
 import numpy as np
 
 from ..columns import Array
+from ..kb.examples import Source
+from ..kb.labels import Found, Places
 from ..kb.store import KnowledgeBase
 from ..records import NIL, Link, Reason
 from .base import Scores
@@ -42,9 +44,31 @@ def decide(scores: Scores, mentions: int, kb: KnowledgeBase, threshold: float) -
     return links
 
 
+def with_answers(links: list[Link], places: Places, kb: KnowledgeBase) -> list[Link]:
+    """The links, but with its answer for each mention that has one.
+
+    An answer whose bounds were corrected also goes to the mention that it overlaps.
+    """
+    found = Found.in_documents(kb, places.document)
+    answers = found[np.flatnonzero(found.source == Source.ANSWERED)]
+    if not len(answers):
+        return links
+    documents, spans, links = places.document, places.span, list(links)
+    is_exact = np.isin(answers.place.key, places.key)
+    labels = answers.labels(kb)
+    for answer in np.argsort(is_exact, kind="stable").tolist():
+        span = answers.place.span[answer]
+        overlaps = (spans[:, 0] < span[1]) & (span[0] < spans[:, 1])
+        fits = (spans == span).all(axis=1) if is_exact[answer] else overlaps
+        for mention in np.flatnonzero(fits & (documents == answers.place.document[answer])):
+            label = labels[answer]
+            links[mention] = Link(label, 1.0, Reason.ANSWERED, links[mention].candidates)
+    return links
+
+
 def _grounds(kb: KnowledgeBase, rows: Array) -> list[Reason]:
     """What a link to each entity would rest on."""
     reasons = Reason.MATCHED, Reason.DESCRIPTION, Reason.NAME_ONLY
-    has_mentions = kb.select(lambda e: e.mentions, rows) > 0
-    has_description = kb.example_counts(rows) > 0
+    has_mentions = kb.select(lambda e: e.documents, rows) > 0
+    has_description = kb.context_counts(rows) > 0
     return [reasons[i] for i in np.select([has_mentions, has_description], [0, 1], 2).tolist()]

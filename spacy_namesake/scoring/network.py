@@ -1,10 +1,13 @@
 """The ranker's model: a small network, and a softmax over a mention's candidates and NIL."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
-from ..columns import Array, group_max, slices
+from ..columns import Array, Strings, group_max, slices
+from .features.declaration import Feature
 
 # A larger product wakes the BLAS threads, which then spin and starve the encoder's.
 _PAIRS_AT_ONCE = 128
@@ -14,30 +17,46 @@ _PAIRS_AT_ONCE = 128
 class Network:
     """A linear term beside one tanh layer."""
 
-    centre: Array
-    """The typical value of each feature. Shape (features,)."""
+    features: Strings
+    """The name of the feature in each row of `weights`."""
     weights: Array
     """Column 0 is the linear term, and the rest are hidden units. Shape (features, 1 + hidden)."""
     biases: Array
+    """Shape (1 + hidden,)."""
     output: Array
     """Shape (hidden,)."""
+
+    @classmethod
+    def starting(cls, features: Sequence[Feature[Any]]) -> Self:
+        """The declared weights, and no hidden units."""
+        weights = np.array([[feature.weight] for feature in features], np.float32)
+        names = Strings.of(feature.name for feature in features)
+        return cls(names, weights, np.zeros(1, np.float32), np.zeros(0, np.float32))
+
+    def reading(self, features: Sequence[Feature[Any]]) -> Self:
+        """For these inputs. A feature that is new to the network gets its starting weight."""
+        saved = dict(zip(self.features.tolist(), self.weights, strict=True))
+        start = self.starting(features)
+        padded = np.pad(start.weights, [(0, 0), (0, len(self.output))])
+        weights = [saved.get(f.name, row) for f, row in zip(features, padded, strict=True)]
+        return replace(self, features=start.features, weights=np.array(weights, np.float32))
 
     def logits(self, inputs: Array) -> Array:
         """Each pair's log odds against NIL. `inputs` has the shape (pairs, features)."""
         logits = np.empty(len(inputs), np.float32)
         for some in slices(len(inputs), _PAIRS_AT_ONCE):
-            logits[some] = self.layers(inputs[some] - self.centre)[0]
+            logits[some] = self.layers(inputs[some])[0]
         return logits
 
-    def layers(self, centred: Array) -> tuple[Array, Array]:
+    def layers(self, inputs: Array) -> tuple[Array, Array]:
         """The logits, and the values of the hidden units."""
-        sums = centred @ self.weights + self.biases
+        sums = inputs @ self.weights + self.biases
         hidden = np.tanh(sums[:, 1:])
         return sums[:, 0] + hidden @ self.output, hidden
 
 
 def softmax_with_nil(logits: Array, mention: Array, mentions: int) -> tuple[Array, Array]:
-    """The probability of each pair, and of NIL for each mention. NIL's logit is 0."""
+    """The probability of each pair, and of none of them for each mention, whose logit is 0."""
     logits = logits.astype(np.float64)
     highest = group_max(mention, logits, mentions)
     odds, nil_odds = np.exp(logits - highest[mention]), np.exp(-highest)

@@ -7,13 +7,12 @@ import numpy as np
 
 from ..candidates.retrieval import sharing_a_word, with_given
 from ..columns import Array, group_max
+from ..encoding.base import unit
 from ..kb.embeddings import row_dots
-from ..kb.entities import unit
 from ..kb.store import KnowledgeBase
-from ..observation import Observer
+from ..names import parse_names
+from ..observation import Observation
 from ..settings import Settings
-from ..text.batch import Batch
-from ..text.names import parse_names
 from .base import Scores
 
 
@@ -32,24 +31,24 @@ class ThresholdScorer:
     def arrays(self) -> Iterator[tuple[str, Array]]:
         return iter(())
 
-    def score(self, batch: Batch, kb: KnowledgeBase, observer: Observer) -> Scores:
-        return self._score(batch, kb, observer)[0]
+    def score(self, seen: Observation, kb: KnowledgeBase, *, held_out: bool = False) -> Scores:
+        return self._score(seen, kb)[0]
 
-    def factors(self, batch: Batch, kb: KnowledgeBase, observer: Observer) -> Mapping[str, Array]:
-        scores, cosines = self._score(batch, kb, observer)
+    def factors(self, seen: Observation, kb: KnowledgeBase) -> Mapping[str, Array]:
+        scores, cosines = self._score(seen, kb)
         return {"mention vector": cosines, "entity's thresholds": scores.score - cosines}
 
-    def _score(self, batch: Batch, kb: KnowledgeBase, observer: Observer) -> tuple[Scores, Array]:
-        found = sharing_a_word(parse_names(batch.names), kb)
-        mention, row = with_given(found, [m.candidates for m in batch.mentions], kb)
+    def _score(self, seen: Observation, kb: KnowledgeBase) -> tuple[Scores, Array]:
+        found = sharing_a_word(parse_names(seen.batch.names), kb)
+        mention, row = with_given(found, seen.given, kb)
         encoded, vector = np.unique(mention, return_inverse=True)
-        vectors = unit(observer.encoder.encode(batch, encoded).first)
+        vectors = unit(seen.observer.encoder.encode(seen.batch, encoded).first)
 
         rows, entity = np.unique(row, return_inverse=True)
-        examples = kb.select(lambda entities: entities.examples, rows)
-        pair, example = examples.expand(entity)
-        products = row_dots(vectors, vector[pair], examples.values.embedding.unit(), example)
+        centres = kb.select(lambda entities: entities.centres, rows)
+        pair, centre = centres.expand(entity)
+        products = row_dots(vectors, vector[pair], centres.values.embedding.unit(), centre)
         entity_threshold = kb.select(lambda entities: entities.threshold, row)
-        ratios = similarity(products, entity_threshold[pair], examples.values.threshold[example])
+        ratios = similarity(products, entity_threshold[pair], centres.values.threshold[centre])
         scores = Scores(mention, row, group_max(pair, ratios, len(row)))
         return scores, group_max(pair, products, len(row))

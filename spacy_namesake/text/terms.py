@@ -1,17 +1,22 @@
-"""The words around a mention, as weighted bags of hashed terms."""
+"""What surrounds a mention, as weighted bags of hashed terms: one bag for each view.
+
+A term's highest bits are the number of its view. So all of a mention's bags are one sparse row,
+and a new view needs no new stored column.
+"""
 
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..columns import Array, Ragged, ranges
+from ..columns import Array, Ragged, Strings, group_ranks, ranges
 from .batch import Batch
-from .hashing import TERM_SPACE, as_terms, mix
+from .hashing import TERM_SPACE, as_terms, hash_rows, mix
 from .years import read_years, year_terms
 
-VIEWS = ("touching", "nearby", "capitalised", "years", "passage")
+VIEW_SHIFT = 27
 
 # Plain IDF lets a few common words make two short texts look alike.
 _RARITY_POWER = 1.6
@@ -19,16 +24,24 @@ _TOUCHING_WORDS = 2
 _NEARBY_WORDS = 48
 _HALF_WEIGHT_DISTANCE = 4
 _PASSAGE_WORDS = 700
-_SKETCH_WORDS = 8
-_SKETCH_BITS = 256
+# Every example stores its passage, so it keeps only the rarest terms.
+_PASSAGE_TERMS = 128
+_COMPANY_MENTIONS = 12
 
 
-@dataclass(frozen=True)
-class Bag:
-    """Unit vectors over hashed terms. Mention `i` has the vector `terms[row[i]]`."""
+class View(IntEnum):
+    """Stored KBs depend on these numbers."""
 
-    terms: csr_array
-    row: Array
+    TOUCHING = 0
+    """The two words each side, with their places."""
+    NEARBY = 1
+    CAPITALISED = 2
+    YEARS = 3
+    PASSAGE = 4
+    COMPANY = 5
+    """The names of the mentions around."""
+    INVOLVED = 6
+    """The ids that the document involves."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +54,9 @@ class Lexicon:
     @classmethod
     def fit(cls, *batches: Batch) -> Self:
         passages = [_count_passages(batch)[0] for batch in batches]
-        terms = np.concatenate([counts.indices for counts in passages])
+        terms = np.concatenate(
+            [counts.indices for counts in passages] + [_involved(b).values for b in batches]
+        )
         size = 8 << len(np.unique(terms)).bit_length()
         # A term seen once is as rare as one never seen, so that a training text is no special case.
         frequency = np.maximum(np.bincount(terms & (size - 1), minlength=size), 2)
@@ -49,17 +64,24 @@ class Lexicon:
         rarity = np.log(total / np.minimum(frequency, total - 1)) ** _RARITY_POWER
         return cls(rarity.astype(np.float16))
 
-    def bags(self, batch: Batch, rows: Array, *, use_document: bool) -> dict[str, Bag]:
-        """A bag for each of `VIEWS`. Only the mentions in `rows` get the terms around them."""
-        words, stems = batch.words.values, batch.stems
-        rarity = self._rarity(stems)
-        owner, word, offset = _surroundings(batch, rows, _NEARBY_WORDS)
-        distance = np.abs(offset)
-        weight = rarity[word] / (1 + distance.astype(np.float32) / _HALF_WEIGHT_DISTANCE)
+    @classmethod
+    def flat(cls) -> Self:
+        """One in which all terms are equally rare."""
+        return cls(np.ones(1, np.float16))
 
-        def bag(chosen: Array, terms: Array, weights: Array) -> Bag:
-            vectors = as_matrix(Ragged.from_owners(owner[chosen], terms, len(batch)), weights)
-            return Bag(_unit(vectors), np.arange(len(batch)))
+    @property
+    def is_flat(self) -> bool:
+        return len(self.rarity) == 1
+
+    def near(self, batch: Batch, rows: Array, *, is_description: Array) -> csr_array:
+        """The views of the words close to the mentions in `rows`. Shape (batch, terms).
+
+        Closer words weigh more, except in a description, all of which is about its entity.
+        """
+        words, stems, size = batch.words.values, batch.stems, len(batch)
+        owner, word, offset = _surroundings(batch, rows, _NEARBY_WORDS)
+        rarity, distance = self._rarity(stems)[word], np.abs(offset).astype(np.float32)
+        weight = rarity / (1 + distance * ~is_description[owner] / _HALF_WEIGHT_DISTANCE)
 
         touching = np.flatnonzero(distance <= _TOUCHING_WORDS)
         placed = as_terms(mix(stems[word[touching]] * np.int64(8) + offset[touching] + 4))
@@ -71,35 +93,41 @@ class Lexicon:
         years = read_years(words.letters)
         dated = np.flatnonzero((years > 0)[word])
         place, decades, closeness = year_terms(years[word[dated]])
-        bags = {
-            "touching": bag(touching, placed, rarity[word[touching]] + 1),
-            "nearby": bag(nearby, stems[word[nearby]], weight[nearby]),
-            "capitalised": bag(capitalised, stems[word[capitalised]], weight[capitalised]),
-            "years": bag(dated[place], decades, closeness),
-        }
-        if not use_document:
-            return bags | {"passage": bag(nearby, stems[word[nearby]], rarity[word[nearby]])}
-        passages, passage_of_mention = _count_passages(batch)
-        passages.data = self._rarity(passages.indices)
-        return bags | {"passage": Bag(_unit(passages), passage_of_mention)}
+
+        def bag(view: View, chosen: Array, terms: Array, weights: Array) -> csr_array:
+            return _bag(view, Ragged.from_owners(owner[chosen], terms, size), weights)
+
+        return (
+            bag(View.TOUCHING, touching, placed, rarity[touching] + 1)
+            + bag(View.YEARS, dated[place], decades, closeness)
+            + bag(View.CAPITALISED, capitalised, stems[word[capitalised]], weight[capitalised])
+            + bag(View.NEARBY, nearby, stems[word[nearby]], weight[nearby])
+        )
+
+    def far(self, batch: Batch, rows: Array, names: Array) -> csr_array:
+        """The views of the rest of the document. Shape (batch, terms).
+
+        `names` has the terms by which each mention is company to others. Shape (batch, any).
+        """
+        counts, passage = _count_passages(batch)
+        terms = Ragged(counts.indptr, counts.indices)
+        rarity = self._rarity(terms.values)
+        if (terms.lengths > _PASSAGE_TERMS).any():
+            kept = group_ranks(terms.owners, -rarity) < _PASSAGE_TERMS
+            terms = Ragged.from_owners(terms.owners[kept], terms.values[kept], len(terms))
+            rarity = rarity[kept]
+        passages = _bag(View.PASSAGE, terms, rarity)
+        ids = _involved(batch)
+        involved = _bag(View.INVOLVED, ids, self._rarity(ids.values))
+        own = passages[passage[rows]] + involved[batch.document[rows]]
+        return spread(own, rows, len(batch)) + _company(batch, rows, names)
 
     def _rarity(self, terms: Array) -> Array:
         return self.rarity[terms & (len(self.rarity) - 1)].astype(np.float32)
 
 
-def own_terms(batch: Batch, rows: Array) -> tuple[Array, Array]:
-    """The terms of the mentions' own names, each with its place in `rows`."""
-    place, word = ranges(batch.first_word[rows], batch.end_word[rows])
-    return place, batch.stems[word]
-
-
-def sketches(batch: Batch, rows: Array) -> Array:
-    """A bit set of the words closest to each mention. Shape (rows, 4), of 64 bits each."""
-    owner, word, _ = _surroundings(batch, rows, _SKETCH_WORDS)
-    is_word = ~batch.words.values.is_punctuation[word]
-    bits = np.zeros((len(batch), _SKETCH_BITS), bool)
-    bits[owner[is_word], batch.stems[word[is_word]] % _SKETCH_BITS] = True
-    return np.packbits(bits[rows], axis=1).view(np.uint64)
+def in_view(view: View, terms: Array) -> Array:
+    return (terms & ((1 << VIEW_SHIFT) - 1) | view << VIEW_SHIFT).astype(np.int32)
 
 
 def as_matrix(terms: Ragged[Array], weights: Array) -> csr_array:
@@ -110,9 +138,31 @@ def as_matrix(terms: Ragged[Array], weights: Array) -> csr_array:
     return matrix
 
 
-def _unit(matrix: csr_array) -> csr_array:
+def spread(matrix: csr_array, rows: Array, size: int) -> csr_array:
+    """The same matrix at the sorted `rows` of `size`, with the other rows empty."""
+    bounds = matrix.indptr[np.searchsorted(rows, np.arange(size + 1))]
+    return csr_array((matrix.data, matrix.indices, bounds), shape=(size, TERM_SPACE))
+
+
+def without_words(bags: csr_array, stems: Ragged[Array]) -> csr_array:
+    """The bags without each row's own words."""
+    views = View.NEARBY, View.CAPITALISED, View.PASSAGE
+    terms = np.stack([in_view(view, stems.values) for view in views], axis=1).ravel()
+    own = as_matrix(Ragged(stems.offsets * len(views), terms), np.ones(len(terms)))
+    return bags - bags.multiply(own.sign())
+
+
+def sum_by_view(matrix: csr_array) -> Array:
+    """Shape (rows, views)."""
+    cells = Ragged(matrix.indptr, matrix.data).owners * len(View) + (matrix.indices >> VIEW_SHIFT)
+    return np.bincount(cells, matrix.data, matrix.shape[0] * len(View)).reshape(-1, len(View))
+
+
+def _bag(view: View, terms: Ragged[Array], weights: Array) -> csr_array:
+    """A unit vector for each row of terms."""
+    matrix = as_matrix(Ragged(terms.offsets, in_view(view, terms.values)), weights)
     owners = Ragged(matrix.indptr, matrix.data).owners
-    matrix.data /= np.sqrt(np.bincount(owners, matrix.data**2))[owners]
+    matrix.data /= np.sqrt(np.bincount(owners, matrix.data**2)).clip(1e-6)[owners]
     return matrix
 
 
@@ -126,6 +176,29 @@ def _surroundings(batch: Batch, rows: Array, reach: int) -> tuple[Array, Array, 
     first, end = batch.first_word[rows], batch.end_word[rows]
     side, word = ranges(np.c_[low, end].ravel(), np.c_[first, high].ravel())
     return rows[side >> 1], word, word - np.c_[first, end - 1].ravel()[side]
+
+
+def _company(batch: Batch, rows: Array, names: Array) -> csr_array:
+    order = np.argsort(batch.start, kind="stable")
+    place, document = np.argsort(order)[rows], batch.document[rows]
+    owner, other = ranges(
+        np.maximum(place - _COMPANY_MENTIONS, np.searchsorted(batch.document, document)),
+        np.minimum(
+            place + _COMPANY_MENTIONS + 1, np.searchsorted(batch.document, document, "right")
+        ),
+    )
+    terms = names[order[other]]
+    is_foreign = (terms[:, :, None] != names[rows[owner], None]).all(axis=2)
+    owners = np.broadcast_to(rows[owner, None], terms.shape)[is_foreign]
+    company = Ragged.from_owners(owners, terms[is_foreign], len(batch))
+    return _bag(View.COMPANY, company, np.ones(len(owners)))
+
+
+def _involved(batch: Batch) -> Ragged[Array]:
+    """A term for each id that each document involves."""
+    ids = [document.involves for document in batch.documents]
+    terms = as_terms(hash_rows(Strings.of(id for own in ids for id in own)))
+    return Ragged.from_lengths(np.fromiter(map(len, ids), np.int64), terms)
 
 
 def _count_passages(batch: Batch) -> tuple[csr_array, Array]:

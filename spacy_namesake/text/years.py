@@ -1,8 +1,11 @@
 """The years that a text names, as terms that close years share."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..columns import Array, Ragged
+from .words import split_texts
 
 _FIRST, _LAST = 1000, 2099
 _YEARS_A_TERM = 10
@@ -19,6 +22,17 @@ def read_years(letters: Ragged[Array]) -> Array:
     numbers = digits @ [1000, 100, 10, 1]
     years[words] = numbers * ((digits <= 9).all(axis=1) & (numbers >= _FIRST) & (numbers <= _LAST))
     return years
+
+
+def year_range(texts: Sequence[str]) -> Array:
+    """The first and the last year that each text names, or NaN. Shape (texts, 2)."""
+    words, _ = split_texts(texts)
+    years = read_years(words.values.letters)
+    owners, years = words.owners[years > 0], years[years > 0]
+    bounds = np.full((2, len(texts)), np.nan, np.float32)
+    np.fmin.at(bounds[0], owners, years)
+    np.fmax.at(bounds[1], owners, years)
+    return bounds.T.copy()
 
 
 def year_terms(years: Array) -> tuple[Array, Array, Array]:

@@ -1,27 +1,38 @@
 """The one path from labelled data to a linker, for every config."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import accumulate, takewhile
 
 import numpy as np
 
+from .. import editing
 from ..columns import concat
-from ..encoding.base import Runtime
+from ..encoding.base import NoEncoder, Runtime
 from ..errors import NamesakeError
-from ..intake import Intake, Part, Summary
+from ..intake import Intake, Part
 from ..kb import adjustment
 from ..kb.merging import merge_rows
 from ..kb.store import KnowledgeBase
-from ..linker import LISTED_AT_ONCE, Linker
-from ..observation import Observation, Observer, as_document
+from ..linker import Linker
+from ..observation import Observer, as_document
 from ..records import Document, Entity
 from ..settings import Settings
 from ..stages import ENCODERS, SCORERS
+from ..summary import Summary
 from ..text.batch import Batch
 from ..text.terms import Lexicon
+from .background import background
 from .outcomes import Outcomes
-from .sample import sample_part
+from .sampling import Sample, draw_sample
+from .self_labelling import self_label
+
+Texts = Callable[[Linker], Iterable[Document]]
+"""Streams unlabelled documents with their mentions, given a linker whose names can find those."""
+
+# So much of the unlabelled texts shows which words are rare, and what all contexts share.
+_SURVEYED_CHARACTERS = 4_000_000
 
 logger = logging.getLogger(__name__)
 
@@ -31,38 +42,49 @@ def build(
     settings: Settings,
     *,
     entities: Sequence[Entity] = (),
+    texts: Texts | None = None,
     dev: Sequence[Document] = (),
     precision: float | None = None,
     runtime: Runtime | None = None,
 ) -> tuple[Linker, Summary]:
-    """Fit the encoder and the scorer on the first part of the data, then add the rest to the KB."""
+    """Fit the encoder on the first part of the data, fill the KB, and fit the scorer on that."""
     intake = Intake(documents, entities, settings.kb)
-    _check(intake, settings, dev, precision)
+    _check(intake, settings, texts, dev, precision)
+    sample = _sample(texts, _of_names(intake)) if texts else None
     parts = intake.parts(whole=ENCODERS[settings.encoder.kind].trains_on_all)
     part = next(parts, None) or Part(Batch.of([]), np.arange(0), np.arange(0))
-    first_listed, later_listed = entities[:LISTED_AT_ONCE], entities[LISTED_AT_ONCE:]
+    first_listed = intake.entities[: editing.LISTED_AT_ONCE]
 
+    unlabelled = _surveyed(sample.documents if sample else [])
     fit_encoder = ENCODERS[settings.encoder.kind].trainer.fit
-    encoder, vectors = fit_encoder(part, first_listed, settings, runtime or Runtime())
-    lexicon = None
-    if SCORERS[settings.scorer.kind].reads_terms:
-        descriptions = Batch.of([as_document(e) for e in first_listed if e.description])
-        lexicon = Lexicon.fit(part.batch, descriptions, sample_part().batch)
+    encoder, vectors = fit_encoder(part, first_listed, settings, runtime or Runtime(), unlabelled)
+    descriptions = Batch.of([as_document(entity) for entity in first_listed if entity.about])
+    lexicon = Lexicon.fit(part.batch, unlabelled, descriptions, background())
     # Adjusting comes once, at the end, and not after each part.
     observer = Observer(settings.updated({"kb": {"adjust": False}}), encoder, lexicon)
-    vectors = vectors.spread(part.observed, len(part.batch))
-    seen = Observation(part.batch, part.observed, vectors, observer.bags(part.batch, part.observed))
-    listed = observer.listed_rows(first_listed) if first_listed else None
-    scorer, held_out = SCORERS[settings.scorer.kind].trainer.fit(
-        seen, part.examples, listed, observer
-    )
+    rows = concat([editing.part_rows(part, observer, vectors), observer.listed_rows(first_listed)])
+    kb = editing.add_parts(KnowledgeBase.of(merge_rows(rows, settings)), parts, observer)
+    kb = editing.add_listed(kb, intake.entities[len(first_listed) :], observer)
 
-    rows = concat([observer.mention_rows(seen, part.examples), *([listed] if listed else [])])
-    kb = KnowledgeBase.of(merge_rows(rows, embeddings=settings.kb.embeddings))
-    linker = Linker(observer, kb, scorer).extended(parts, later_listed)
+    linker = Linker(observer, kb, SCORERS[settings.scorer.kind].trainer.untrained(settings))
+    summary = replace(intake.summary(kb), new=editing.namesakes_of(kb, intake.new_ids))
+    linker, summary = _fitted(linker, summary, part, sample)
     if settings.kb.adjust:
         linker = adjust(linker)
-    return calibrate(linker, dev, precision, held_out=held_out), intake.summary(linker.kb)
+    return calibrate(linker, dev, precision), summary
+
+
+def learn(
+    linker: Linker,
+    answers: Sequence[Document],
+    *,
+    entities: Sequence[Entity] = (),
+    texts: Texts | None = None,
+) -> tuple[Linker, Summary]:
+    """Add the answers, and fit the scorer again. The encoder stays as it is."""
+    _check_texts(linker.settings, texts)
+    linker, summary = linker.add(answers, entities, answered=True)
+    return _fitted(linker, summary, None, _sample(texts, linker) if texts else None)
 
 
 def adjust(linker: Linker) -> Linker:
@@ -70,46 +92,94 @@ def adjust(linker: Linker) -> Linker:
     return replace(linker.with_settings({"kb": {"adjust": True}}), kb=adjustment.adjust(linker.kb))
 
 
-def calibrate(
-    linker: Linker,
-    dev: Sequence[Document],
-    precision: float | None = None,
-    *,
-    held_out: Outcomes | None = None,
-) -> Linker:
-    """Fit the scores to `dev`, and raise the threshold until `precision` of the links are right."""
-    if dev:
-        _check_dev(dev)
-        labels = [mention.entity for d in dev for mention in d.mentions if mention.entity]
-        if (linker.kb.find(labels) < 0).any():
-            linker = SCORERS[linker.settings.scorer.kind].trainer.calibrate(linker, dev)
-        else:
-            # That says that its strangers were left unlabelled, not that there are none.
-            logger.warning("The dev set has no stranger, so the scores are not fitted to it.")
+def calibrate(linker: Linker, dev: Sequence[Document], precision: float | None = None) -> Linker:
+    """Fit the scores to `dev`, and set the threshold at which `precision` of the links are right."""
+    _check_precision(precision, dev)
+    if not dev:
+        return linker
+    _check_dev(dev)
+    labels = [mention.entity for d in dev for mention in d.mentions if mention.entity]
+    if precision is not None:
+        linker = _unraised(linker)
+    if (linker.kb.find(labels) < 0).any():
+        linker = SCORERS[linker.settings.scorer.kind].trainer.calibrate(linker, dev)
+    else:
+        # That says that its strangers were left unlabelled, not that there are none.
+        logger.warning("The dev set has no stranger, so the scores are not fitted to it.")
     if precision is None:
         return linker
-    _check_precision(precision)
-    outcomes = Outcomes.on(linker, dev) if dev else held_out
-    if outcomes is None:
-        raise NamesakeError(
-            f"No held-out mention supports a precision of {precision:.1%}. Give a dev set."
-        )
-    threshold = outcomes.threshold_for_precision(precision, linker.settings.scorer.threshold)
-    return linker.with_settings({"scorer": {"threshold": threshold}})
+    lowest = linker.settings.scorer.threshold
+    threshold = Outcomes.on(linker, dev).threshold_for_precision(precision, lowest)
+    return linker.with_settings({"scorer": {"threshold": threshold, "unraised_threshold": lowest}})
+
+
+def _unraised(linker: Linker) -> Linker:
+    lowest = linker.settings.scorer.unraised_threshold
+    changes = {"threshold": lowest, "unraised_threshold": None}
+    return linker if lowest is None else linker.with_settings({"scorer": changes})
+
+
+def _fitted(
+    linker: Linker, summary: Summary, part: Part | None, sample: Sample | None
+) -> tuple[Linker, Summary]:
+    if sample:
+        linker, taught = self_label(linker, sample)
+        return linker, replace(summary, taught=taught)
+    scorer = SCORERS[linker.settings.scorer.kind].trainer.fit(linker, part)
+    return replace(linker, scorer=scorer), summary
+
+
+def _of_names(intake: Intake) -> Linker:
+    """A linker that knows only the names of the data, which is quick to make."""
+    settings = Settings.load("fast")
+    names: dict[str, dict[str, None]] = {
+        entity.id: dict.fromkeys((entity.name, *entity.aliases)) for entity in intake.entities
+    }
+    for document in intake.documents:
+        for mention in document.mentions:
+            if mention.entity and mention.is_example:
+                names.setdefault(mention.entity, {})[document.name(mention)] = None
+    types = {entity.id: entity.type for entity in intake.entities}
+    entities = [Entity(id, aliases=tuple(own), type=types.get(id, "")) for id, own in names.items()]
+    observer = Observer(settings, NoEncoder(), Lexicon.flat())
+    kb = KnowledgeBase.of(merge_rows(observer.listed_rows(entities), settings))
+    return Linker(observer, kb, SCORERS[settings.scorer.kind].trainer.untrained(settings))
+
+
+def _sample(texts: Texts, linker: Linker) -> Sample:
+    return draw_sample(texts(linker), linker.kb)
+
+
+def _surveyed(documents: Sequence[Document]) -> Batch:
+    starts = accumulate((len(document.text) for document in documents), initial=0)
+    count = sum(1 for _ in takewhile(lambda start: start < _SURVEYED_CHARACTERS, starts))
+    return Batch.of(documents[:count])
 
 
 def _check(
-    intake: Intake, settings: Settings, dev: Sequence[Document], precision: float | None
+    intake: Intake,
+    settings: Settings,
+    texts: Texts | None,
+    dev: Sequence[Document],
+    precision: float | None,
 ) -> None:
     if intake.is_empty:
         cause = "no mention is labelled with an entity"
         if intake.too_rare:
             cause = f"no entity has the {settings.kb.min_mentions} mentions of kb.min_mentions"
         raise NamesakeError(f"The KB would be empty: {cause}. Label mentions, or list entities.")
+    _check_texts(settings, texts)
+    _check_precision(precision, dev)
     if dev:
         _check_dev(dev)
-    if precision is not None:
-        _check_precision(precision)
+
+
+def _check_texts(settings: Settings, texts: Texts | None) -> None:
+    if texts and not SCORERS[settings.scorer.kind].is_calibrated:
+        raise NamesakeError(
+            "The papers' methods learn only from labels. Leave out the texts, or use the config "
+            "'default' or 'fast'."
+        )
 
 
 def _check_dev(dev: Sequence[Document]) -> None:
@@ -117,8 +187,13 @@ def _check_dev(dev: Sequence[Document]) -> None:
         raise NamesakeError("The dev set has no labelled mention. Label some, or leave it out.")
 
 
-def _check_precision(precision: float) -> None:
-    if not 0 < precision < 1:
+def _check_precision(precision: float | None, dev: Sequence[Document]) -> None:
+    if precision is not None and not 0 < precision < 1:
         raise NamesakeError(
             f"The precision {precision} is not between 0 and 1. For 95%, give 0.95."
+        )
+    if precision is not None and not dev:
+        raise NamesakeError(
+            f"A precision of {precision:.1%} depends on how common strangers are, which the KB "
+            "cannot tell. Give a dev set, such as the answers of `namesake review`."
         )

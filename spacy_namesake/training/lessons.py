@@ -1,188 +1,141 @@
 """Training data for the ranker, from the KB's own examples.
 
-Each mention is scored against a KB that was built without its document. Hiding its entity makes it
-a stranger. Hiding rivals too keeps the length of a candidate list from giving the answer away.
+Each example is scored against the KB without its document. Hiding its entity makes it a stranger.
+Hiding rivals too keeps the length of a candidate list from giving the answer away.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..candidates.coreference import read_namings
-from ..candidates.shortlist import Candidates, shortlist
-from ..columns import Array, Ragged, Strings, Table, concat, group_ranks
-from ..kb.entities import Entities, id_keys
-from ..kb.merging import merge_rows
+from ..columns import Array, Ragged, Table, concat, group_max
+from ..kb.examples import Source
 from ..kb.store import KnowledgeBase
-from ..names import Namings
-from ..observation import Observation, Observer
-from ..scoring.evidence import (
-    as_inputs,
-    context_evidence,
-    name_evidence,
-    term_evidence,
-    vector_evidence,
-)
-from .respelling import respell
+from ..scoring.pairs import Pairs, find_candidates
+from ..scoring.queries import StoredQueries
 
-# An entity's mentions weigh at most this much together, so that a few famous ones teach no more.
-_ENTITY_WEIGHT = 60
-_MOST_PAIRS = 100_000
-_IMPOSTOR_WEIGHT = 0.5
-
-
-@dataclass(frozen=True)
-class Plan:
-    folds: int
-    stranger_share: float
-    hidden_rivals: float
-    respelt_weight: float
-    lone_weight: float = 0.0
-    """Of lessons with one candidate, which is right in half of them."""
-    examples: int | None = None
-    """How many examples an entity keeps in a fold's KB, if not all."""
-    weight: float = 1.0
+# These bound the time and memory of a fit. More lessons than this change little.
+_MOST_EXAMPLES, _MOST_PAIRS, _MOST_ENTITIES = 20_000, 100_000, 20_000
+_EXAMPLES_AT_ONCE = 4000
+# Where strangers go unlabelled, so many of the mentions are taken to be theirs.
+_STRANGER_SHARE = 0.12
+_HIDDEN_RIVALS = 0.05
 
 
 @dataclass(frozen=True)
 class Choices(Table):
     inputs: Array
+    """Shape (choices, features)."""
+    is_stranger: Array
     is_right: Array
+    """If no entity is, then NIL and every known stranger are."""
 
 
 @dataclass(frozen=True)
 class Lessons(Table):
-    """A row a mention. A stranger has no right choice."""
+    """A row a mention."""
 
     choices: Ragged[Choices]
     weight: Array
     chain: Array
-    is_altered: Array
-    """Whether its name was changed. Such a lesson says nothing of real error rates."""
 
-
-class Teacher:
-    """Makes lessons from one observation, and counts what becomes of names with no candidate."""
-
-    def __init__(self, seen: Observation, observer: Observer, rng: np.random.Generator) -> None:
-        self._seen, self._observer, self._rng = seen, observer, rng
-        self._keys = id_keys(Strings.of(m.entity or "" for m in seen.batch.mentions))
-        _, entity, counts = np.unique(
-            self._keys[seen.rows], return_inverse=True, return_counts=True
-        )
-        self._weights = np.zeros(len(seen.batch))
-        self._weights[seen.rows] = np.minimum(1, _ENTITY_WEIGHT / counts[entity])
-        self._weights[[not mention.is_example for mention in seen.batch.mentions]] = 1
-        self._chains = 0
-        use_document = observer.settings.scorer.use_document
-        self._namings, self._chain = read_namings(seen.batch, use_document=use_document)
-        self.features: list[tuple[str, str]] = []
-        self.lexical_features = 0
-        """How many of the features come first, and need no vectors."""
-        self.unknown_names = self.unknown_strangers = 0
-
-    def lessons(self, examples: Array, listed: Entities | None, plan: Plan) -> Iterator[Lessons]:
-        batch, rng = self._seen.batch, self._rng
-        rows = self._observer.mention_rows(self._seen, examples)
-        fold_of = (rng.permutation(len(batch.documents)) % plan.folds)[batch.document]
-        for fold in range(plan.folds):
-            queries = self._seen.rows[fold_of[self._seen.rows] == fold]
-            kept = np.flatnonzero(fold_of[examples] != fold)
-            if plan.examples is not None:
-                kept = kept[group_ranks(rows.key[kept], rng.random(len(kept))) < plan.examples]
-            known = concat([rows[kept], listed]) if listed else rows[kept]
-            if len(known) and len(queries):
-                embeddings = self._observer.settings.kb.embeddings
-                kb = KnowledgeBase.of(merge_rows(known, embeddings=embeddings))
-                yield from self._fold(kb, queries, plan)
-
-    def _fold(self, kb: KnowledgeBase, queries: Array, plan: Plan) -> Iterator[Lessons]:
-        batch, rng = self._seen.batch, self._rng
-        queries = self._affordable(kb, queries, _MOST_PAIRS // plan.folds)
-        names = [batch.names[row] for row in queries]
-        found = shortlist(self._namings[queries], kb)
-        found = found.replace(chain=self._chain[queries[found.mention]])
-        trial = self._trial(kb, queries, found, self._keys[queries])
-        unknown = np.setdiff1d(queries, trial.candidates.mention)
-        self.unknown_names += len(unknown)
-        self.unknown_strangers += int((kb.find_keys(self._keys[unknown]) < 0).sum())
-
-        for is_stranger, share in ((False, 1 - plan.stranger_share), (True, plan.stranger_share)):
-            shown = rng.random(len(trial.is_right)) >= plan.hidden_rivals
-            shown = np.where(trial.is_right, not is_stranger, shown)
-            yield self._lessons(trial, shown, plan.weight * share, is_altered=False)
-
-        if plan.lone_weight:
-            for side in (trial.is_right, ~trial.is_right):
-                ranks = group_ranks(
-                    trial.candidates.mention, ~side, -trial.candidates.comparison.closeness
-                )
-                weight = plan.weight * plan.lone_weight / 2
-                yield self._lessons(trial, side & (ranks == 0), weight, is_altered=True)
-
-        changed, means_the_same = zip(*(respell(n, batch.names, rng) for n in names), strict=True)
-        keys = self._keys[queries] * np.array(means_the_same)
-        respelt = self._trial(kb, queries, shortlist(Namings.of(changed), kb), keys)
-        yield self._lessons(respelt, None, plan.weight * plan.respelt_weight, is_altered=True)
-
-        # A name with one bearer leaves no stranger when that is hidden, so lend it another's text.
-        alone = np.bincount(trial.candidates.mention, minlength=len(batch))[queries] == 1
-        # That matters only where nearly all names are so: else, hiding shows how strangers look.
-        weight = plan.weight * _IMPOSTOR_WEIGHT * alone.mean() ** 4
-        lent = rng.permutation(len(queries))
-        takers = np.flatnonzero(alone[lent] & (self._keys[queries[lent]] != self._keys[queries]))
-        if len(takers):
-            candidates = shortlist(Namings.of([names[i] for i in lent[takers]]), kb)
-            impostors = self._trial(kb, queries[takers], candidates, self._keys[queries[takers]])
-            yield self._lessons(impostors, None, weight, is_altered=True)
-
-    def _affordable(self, kb: KnowledgeBase, queries: Array, budget: int) -> Array:
-        """Fewer queries, where names have so many bearers that all would take too long."""
-        probe = queries[:: max(len(queries) // 50, 1)]
-        pairs = len(shortlist(Namings.of([self._seen.batch.names[row] for row in probe]), kb))
-        limit = max(budget * len(probe) // max(pairs, 1), 1)
-        return np.sort(self._rng.permutation(queries)[:limit])
-
-    def _trial(self, kb: KnowledgeBase, rows: Array, found: Candidates, keys: Array) -> "_Trial":
-        candidates = found.replace(mention=rows[found.mention])
-        has_vectors = self._seen.vectors.context.shape[1] > 0
-        return _Trial(
-            kb=kb,
-            candidates=candidates,
-            is_right=kb.select(lambda entities: entities.key, found.row) == keys[found.mention],
-            terms=term_evidence(candidates, self._seen.bags, kb),
-            vectors=vector_evidence(candidates, self._seen.vectors, kb) if has_vectors else {},
-        )
-
-    def _lessons(
-        self, trial: "_Trial", shown: Array | None, weight: float, *, is_altered: bool
-    ) -> Lessons:
-        pairs = np.arange(len(trial.is_right)) if shown is None else np.flatnonzero(shown)
-        candidates = trial.candidates[pairs]
-        features = name_evidence(candidates, trial.kb)
-        features |= context_evidence(candidates, {v: c[pairs] for v, c in trial.terms.items()})
-        self.lexical_features = len(features)
-        features |= context_evidence(candidates, {v: c[pairs] for v, c in trial.vectors.items()})
-        self.features = list(features)
-
-        mentions, firsts = np.unique(candidates.mention, return_index=True)
-        chains = candidates.chain[firsts] + self._chains
-        self._chains = chains.max(initial=self._chains) + 1
-        return Lessons(
-            choices=Ragged(
-                np.append(firsts, len(pairs)), Choices(as_inputs(features), trial.is_right[pairs])
-            ),
-            weight=self._weights[mentions] * weight,
-            chain=chains,
-            is_altered=np.full(len(mentions), is_altered),
-        )
+    @property
+    def is_stranger(self) -> Array:
+        each = self.choices.values
+        return ~group_max(self.choices.owners, each.is_right & ~each.is_stranger, len(self))
 
 
 @dataclass(frozen=True)
-class _Trial:
-    kb: KnowledgeBase
-    candidates: Candidates
-    is_right: Array
-    terms: dict[str, Array]
-    vectors: dict[str, Array]
+class Course:
+    """The lessons from one kind of example."""
+
+    lessons: Lessons
+    names: int
+    """How many different ones they have."""
+    unknown: int
+    """How many mentions had no candidate, and so gave no lesson."""
+    unknown_strangers: int
+
+
+def make_lessons(
+    kb: KnowledgeBase,
+    calendar: Array,
+    sources: Sequence[Source],
+    *,
+    encodes: bool,
+    rng: np.random.Generator,
+) -> Course | None:
+    """From the examples of these sources, if there are any. `encodes` adds those features."""
+    numbers, rows = _chosen(kb, sources)
+    if not len(numbers):
+        return None
+    is_stranger = kb.select(lambda entities: entities.is_stranger, rows)
+    simulates = Source.NAMED not in sources
+    hidden_share = max(_STRANGER_SHARE - is_stranger.mean(), 0) * simulates
+    parts: list[Lessons] = []
+    forms, unknown, unknown_strangers = [], 0, 0
+    for some in whole_documents(kb.of_examples(lambda each: each.occurrence.document, numbers)):
+        queries = StoredQueries.of(kb.of_examples(lambda each: each, numbers[some]), kb)
+        candidates = find_candidates(queries, kb, held_out=True)
+        is_unknown = np.bincount(candidates.mention, minlength=len(queries)) == 0
+        is_gone = is_stranger[some] | (kb.select(lambda e: e.documents, rows[some]) < 1.5)
+        unknown += int(is_unknown.sum())
+        unknown_strangers += int((is_unknown & is_gone).sum())
+        forms.append(queries.occurrences.form)
+
+        versions = [(candidates, 1 - hidden_share)]
+        if hidden_share:
+            is_right = candidates.row == rows[some][candidates.mention]
+            is_shown = rng.random(len(candidates)) >= _HIDDEN_RIVALS
+            versions = [
+                (candidates[np.flatnonzero(is_shown | is_right)], 1 - hidden_share),
+                (candidates[np.flatnonzero(is_shown & ~is_right)], hidden_share),
+            ]
+        for shown, weight in versions:
+            pairs = Pairs.of(queries, kb, calendar, held_out=True, candidates=shown)
+            inputs = pairs.encoded(np.arange(len(pairs))) if encodes else pairs.inputs
+            lessons = lessons_of(pairs, inputs, rows[some], np.full(len(queries), weight))
+            chains = lessons.chain + len(parts) * 2 * _MOST_EXAMPLES
+            if not simulates:  # A short form that does not bring its entity up teaches nothing.
+                mentions = np.unique(pairs.evidence.mention)
+                chosen = np.flatnonzero(is_stranger[some][mentions] | ~lessons.is_stranger)
+                lessons, chains = lessons[chosen], chains[chosen]
+            parts.append(lessons.replace(chain=chains))
+        if sum(len(part.choices.values) for part in parts) > _MOST_PAIRS * len(versions):
+            break
+    names = len(np.unique(np.concatenate(forms)))
+    return Course(concat(parts), names, unknown, unknown_strangers)
+
+
+def _chosen(kb: KnowledgeBase, sources: Sequence[Source]) -> tuple[Array, Array]:
+    """Examples that have a context, and their entities' rows, in an order that edits keep."""
+    rows = kb.stored_rows
+    rows = rows[kb.select(lambda entities: entities.documents, rows) > 0]
+    rows = rows[np.argsort(kb.select(lambda entities: entities.key, rows))[:_MOST_ENTITIES]]
+    examples = kb.examples_of(rows)
+    is_wanted = np.isin(kb.of_examples(lambda each: each.source, examples.values), sources)
+    wanted = np.flatnonzero(is_wanted & kb.has_context(examples.values))
+    wanted = wanted[:_MOST_EXAMPLES]
+    return examples.values[wanted], rows[examples.owners[wanted]]
+
+
+def whole_documents(documents: Array) -> Iterator[Array]:
+    """Places among these keys, a few thousand at a time, without parting a document's."""
+    order = np.argsort(documents, kind="stable")
+    starts = np.searchsorted(documents[order], documents[order][::_EXAMPLES_AT_ONCE])
+    return iter(np.split(order, np.unique(starts)[1:]))
+
+
+def lessons_of(pairs: Pairs, inputs: Array, right_rows: Array, weight: Array) -> Lessons:
+    """For the mentions that have candidates. The last two arrays have a row a mention."""
+    evidence = pairs.evidence
+    mention, is_stranger = evidence.mention, evidence.is_stranger
+    is_right = (evidence.row == right_rows[mention]) & ~is_stranger
+    is_right |= is_stranger & ~group_max(mention, is_right, len(right_rows))[mention]
+    firsts = np.unique(mention, return_index=True)[1]
+    return Lessons(
+        choices=Ragged(np.append(firsts, len(pairs)), Choices(inputs, is_stranger, is_right)),
+        weight=weight[mention[firsts]],
+        chain=evidence.chain[firsts],
+    )

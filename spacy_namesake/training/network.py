@@ -1,112 +1,174 @@
 """Fit the ranker's network, by L-BFGS on the cross-entropy of the right choice or NIL."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
 from ..columns import Array
+from ..scoring.features.declaration import Feature
 from ..scoring.network import Network, softmax_with_nil
 from .lessons import Lessons
 
 _HIDDEN = 8
 _ITERATIONS = 80
+# Hidden units that all start at zero would all learn the same.
+_FIRST_STEP = 0.05
+# How much freer the overall level is than a weight: it differs most from corpus to corpus.
+_LEVEL_FREEDOM = 3
+# A few labelled mentions should stretch the log odds little. They may shift them more.
+_STIFFNESS = np.array([20.0, 1.0])
 
 
-def linear_network(centre: Array, weights: Array) -> Network:
-    return Network(centre, weights[:, None], np.zeros(1, np.float32), np.zeros(0, np.float32))
+@dataclass(frozen=True)
+class Objective:
+    """The loss on the lessons, plus `penalty` for each squared step away from `prior`.
 
+    Steps are measured from the lessons' mean input and in each feature's own `step`. So evidence
+    that the lessons never vary keeps the prior's weight.
+    """
 
-def widened(network: Network) -> Network:
-    """The same function, with hidden units that have yet to learn."""
-    more = 0, _HIDDEN
-    weights = np.pad(network.weights, [(0, 0), more])
-    return Network(
-        network.centre, weights, np.pad(network.biases, more), np.pad(network.output, more)
-    )
+    lessons: Lessons
+    inputs: Array
+    """Shape (choices, features)."""
+    prior: Network
+    scales: Array
+    """Shape (features,)."""
+    penalty: float
+
+    @property
+    def size(self) -> int:
+        return self.prior.weights.size + len(self.prior.biases) + len(self.prior.output)
+
+    def __call__(self, steps: Array) -> tuple[float, Array]:
+        """The value and its gradient, for each unit of the lessons' weight."""
+        network, (centred, _) = self._on_centred(steps), self._centred
+        logits, hidden = network.layers(centred)
+        loss, slope = cross_entropy(logits, *self._truth)
+        slope = slope.astype(centred.dtype)
+        inner = np.c_[slope, slope[:, None] * network.output * (1 - hidden**2)]
+        of_biases = inner.sum(axis=0) * self._freedom
+        gradient = np.r_[(centred.T @ inner).ravel(), of_biases, slope @ hidden]
+        total = self.lessons.weight.sum()
+        return (
+            (loss + self.penalty * steps @ steps) / total,
+            (gradient + 2 * self.penalty * steps) / total,
+        )
+
+    def network(self, steps: Array) -> Network:
+        network = self._on_centred(steps)
+        weights = network.weights / self.scales[:, None]
+        return replace(network, weights=weights, biases=network.biases - self._centred[1] @ weights)
+
+    def _on_centred(self, steps: Array) -> Network:
+        prior = self.prior
+        ends = np.cumsum([prior.weights.size, len(prior.biases)])
+        weights, biases, output = np.split(steps.astype(self.inputs.dtype), ends)
+        return replace(
+            prior,
+            weights=prior.weights * self.scales[:, None] + weights.reshape(prior.weights.shape),
+            biases=prior.biases + self._centred[1] @ prior.weights + biases * self._freedom,
+            output=prior.output + output,
+        )
+
+    @cached_property
+    def _centred(self) -> tuple[Array, Array]:
+        centre = self.inputs.mean(axis=0)
+        return (self.inputs - centre) / self.scales, centre
+
+    @cached_property
+    def _truth(self) -> tuple[Array, Array, Array, Array]:
+        choices = self.lessons.choices
+        return (
+            choices.owners,
+            choices.values.is_right,
+            self.lessons.is_stranger,
+            self.lessons.weight,
+        )
+
+    @cached_property
+    def _freedom(self) -> Array:
+        return np.r_[_LEVEL_FREEDOM, np.ones(len(self.prior.output))].astype(np.float32)
 
 
 def fit_network(
     lessons: Lessons,
     inputs: Array,
     prior: Network,
+    features: Sequence[Feature[Any]],
     *,
-    scales: Array,
     penalty: float,
     rng: np.random.Generator,
-    limits: Sequence[tuple[float, float]] = (),
+    fixed: int = 0,
 ) -> Network:
-    """The network that best fits the lessons, at a cost of `penalty` a squared step from `prior`.
-
-    `scales` is the size of a notable change in each feature. Evidence that the lessons never vary
-    keeps the prior's weight. `limits` bound the steps of a linear prior's weights.
-    """
-    features, units = prior.weights.shape
-    centred, total = (inputs - prior.centre) / scales, lessons.weight.sum()
-    mention, ends = lessons.choices.owners, np.cumsum([features * units, units])
-
-    def network(steps: Array, row_scales: Array) -> Network:
-        weights, biases, output = np.split(steps.astype(np.float32), ends)
-        moved = (prior.weights * scales[:, None] + weights.reshape(features, units)) / row_scales
-        return Network(prior.centre, moved, prior.biases + biases, prior.output + output)
-
-    def objective(steps: Array) -> tuple[float, Array]:
-        current = network(steps, np.ones(1, np.float32))
-        logits, hidden = current.layers(centred)
-        loss, slope = cross_entropy(
-            logits, mention, lessons.choices.values.is_right, lessons.weight
-        )
-        slope = slope.astype(np.float32)
-        inner = np.c_[slope, slope[:, None] * current.output * (1 - hidden**2)]
-        gradient = np.r_[(centred.T @ inner).ravel(), inner.sum(axis=0), slope @ hidden]
-        return (loss + penalty * steps @ steps) / total, (gradient + 2 * penalty * steps) / total
-
-    start = rng.normal(scale=0.05, size=features * units + 2 * units - 1)
-    bounds = [*limits, (-np.inf, np.inf)] if limits else None
-    options = {"maxiter": _ITERATIONS}
+    """The network that minimises the `Objective`. The first `fixed` features keep their weights."""
+    scales = np.array([feature.step for feature in features], np.float32)
+    objective = Objective(lessons, inputs, prior, scales, penalty)
+    bounds = np.full((objective.size, 2), [-np.inf, np.inf])
+    linear = bounds[: prior.weights.size : prior.weights.shape[1]]
+    signs, to_zero = np.array([f.sign for f in features]), -prior.weights[:, 0] * scales
+    linear[signs > 0, 0] = np.minimum(to_zero[signs > 0], 0)
+    linear[signs < 0, 1] = np.maximum(to_zero[signs < 0], 0)
+    linear[:fixed] = 0
+    start = rng.normal(scale=_FIRST_STEP, size=objective.size).clip(*bounds.T)
     # NumPy and SciPy each bring a BLAS, whose idle threads would take the other's cores.
     with threadpool_limits(1, "blas"):
+        options = {"maxiter": _ITERATIONS}
         best = minimize(
             objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options
         )
-    return network(best.x, scales[:, None])
+    return objective.network(best.x)
 
 
 def cross_entropy(
-    logits: Array, mention: Array, is_right: Array, weight: Array
+    logits: Array, mention: Array, is_right: Array, is_stranger: Array, weight: Array
 ) -> tuple[float, Array]:
-    """The weighted loss over mentions, and its slope in each pair's logit."""
-    scores, truth = softmax_with_nil(logits, mention, len(weight))
-    truth[mention[is_right]] = scores[is_right]
-    return float(-(weight * np.log(truth + 1e-300)).sum()), weight[mention] * (scores - is_right)
+    """The weighted loss over mentions, and its slope in each pair's logit.
+
+    `is_stranger` says for each mention whether NIL is one of its right choices.
+    """
+    scores, nil = softmax_with_nil(logits, mention, len(weight))
+    truth = np.bincount(mention, scores * is_right, len(weight)) + nil * is_stranger + 1e-300
+    slope = weight[mention] * scores * (1 - is_right / truth[mention])
+    return float(-(weight * np.log(truth)).sum()), slope
 
 
-def averaged(networks: Sequence[Network], centre: Array) -> Network:
-    """One network whose logit is the mean of theirs, with `centre` for its typical input."""
-    biases = [n.biases + (centre - n.centre) @ n.weights for n in networks]
+def widened(network: Network) -> Network:
+    """The same function, with hidden units that have yet to learn."""
+    more = 0, _HIDDEN
+    return replace(
+        network,
+        weights=np.pad(network.weights, [(0, 0), more]),
+        biases=np.pad(network.biases, more),
+        output=np.pad(network.output, more),
+    )
+
+
+def averaged(networks: Sequence[Network]) -> Network:
+    """One network whose logit is the mean of theirs."""
     linear = np.mean([n.weights[:, :1] for n in networks], axis=0)
-    return Network(
-        centre=centre,
+    level = np.mean([n.biases[:1] for n in networks], axis=0)
+    return replace(
+        networks[0],
         weights=np.hstack([linear, *(n.weights[:, 1:] for n in networks)]),
-        biases=np.hstack([np.mean([b[0] for b in biases]), *(b[1:] for b in biases)]),
+        biases=np.hstack([level, *(n.biases[1:] for n in networks)]),
         output=np.hstack([n.output for n in networks]) / len(networks),
     )
 
 
-def recalibrated(
-    network: Network, logits: Array, mention: Array, is_right: Array, weight: Array
-) -> Network:
-    """Scale and shift the network's logits to fit labelled mentions. A few move it little."""
-    stiffness = np.array([20.0, 1.0])
+def fit_calibration(lessons: Lessons, logits: Array) -> Array:
+    """What to multiply the logits by, and to add to those of entities, to fit these lessons."""
+    choices = lessons.choices
+    is_entity = ~choices.values.is_stranger
+    truth = choices.owners, choices.values.is_right, lessons.is_stranger, lessons.weight
 
     def objective(steps: Array) -> tuple[float, Array]:
-        loss, slope = cross_entropy(logits * (1 + steps[0]) + steps[1], mention, is_right, weight)
-        gradient = np.r_[slope @ logits, slope.sum()]
-        return loss + stiffness @ steps**2, gradient + 2 * stiffness * steps
+        loss, slope = cross_entropy(logits * (1 + steps[0]) + steps[1] * is_entity, *truth)
+        gradient = np.r_[slope @ logits, slope @ is_entity]
+        return loss + _STIFFNESS @ steps**2, gradient + 2 * _STIFFNESS * steps
 
-    stretch, shift = minimize(objective, np.zeros(2), jac=True, method="L-BFGS-B").x.tolist()
-    weights, biases = network.weights.copy(), network.biases.copy()
-    weights[:, 0] *= 1 + stretch
-    biases[0] = biases[0] * (1 + stretch) + shift
-    return Network(network.centre, weights, biases, network.output * (1 + stretch))
+    return minimize(objective, np.zeros(2), jac=True, method="L-BFGS-B").x + np.array([1, 0])

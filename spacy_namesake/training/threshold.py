@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 
-from ..columns import Array
-from ..kb.entities import Entities
+from ..intake import Part
 from ..linker import Linker
-from ..observation import Observation, Observer
 from ..records import Document
 from ..scoring.threshold import ThresholdScorer
+from ..settings import Settings
 from .outcomes import Outcomes
 
 
-def fit(
-    seen: Observation, examples: Array, listed: Entities | None, observer: Observer
-) -> tuple[ThresholdScorer, None]:
-    return ThresholdScorer(), None
+def untrained(settings: Settings) -> ThresholdScorer:
+    return ThresholdScorer()
+
+
+def fit(linker: Linker, part: Part | None) -> ThresholdScorer:
+    return ThresholdScorer()
 
 
 def calibrate(linker: Linker, dev: Sequence[Document]) -> Linker:

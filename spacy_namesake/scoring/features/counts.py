@@ -1,0 +1,82 @@
+"""How often a candidate is meant, and how much is known of it."""
+
+from operator import attrgetter
+
+import numpy as np
+
+from ...columns import Array, group_max
+from ...kb.examples import Source
+from ..evidence import Evidence, NameEvidence
+from .declaration import DOCUMENT, NAME, Feature
+
+POPULARITY, RIVALS, EXAMPLES = "popularity", "other bearers", "examples"
+
+# What an entity that was never seen counts as, beside rivals that were.
+_UNSEEN_USES, _UNSEEN_DOCUMENTS = 0.3, 0.5
+
+
+def _share_of_the_name(evidence: Evidence) -> Array:
+    uses = evidence.uses
+    return np.log((uses / _UNSEEN_USES + 1) / (_all_uses(evidence) + 1))
+
+
+def _all_uses(evidence: Evidence) -> Array:
+    return np.bincount(evidence.mention, evidence.uses)[evidence.mention]
+
+
+def _behind_the_first(evidence: Evidence, counts: Array) -> Array:
+    """The log of each count over the highest among the mention's contenders, and at most 0."""
+    most = group_max(evidence.mention, counts * evidence.is_contender, len(evidence.queries))
+    return np.log(counts / np.maximum(most[evidence.mention], counts))
+
+
+def _popularity(evidence: Evidence) -> Array:
+    """Against the contenders that have one, so that its unit does not matter."""
+    logs = np.log1p(evidence.listed("popularity"))
+    is_given, logs = ~np.isnan(logs), np.nan_to_num(logs)
+    mean = evidence.over_contenders(logs) / evidence.over_contenders(is_given).clip(1)
+    return (logs - mean).clip(max=3) * is_given * evidence.is_contender
+
+
+def _named_in_full(evidence: Evidence) -> Array:
+    profiles = evidence.profiles
+    documents = profiles.column(attrgetter("documents")) * (profiles.source == Source.NAMED)
+    return np.log1p(profiles.total(documents))[evidence.profile]
+
+
+def _rivals(evidence: Evidence) -> Array:
+    return np.bincount(evidence.mention)[evidence.mention] - 1
+
+
+SHORT_FORM: Feature[NameEvidence] = Feature(
+    "short form alone",
+    RIVALS,
+    lambda e: ~e.candidates.is_full_name & (e.namings.leader.lengths == 0)[e.candidates.mention],
+)
+"""It carries what texts teach of the share of strangers, which says nothing about full names."""
+
+FEATURES: tuple[Feature[Evidence], ...] = (
+    Feature("share of the name", POPULARITY, _share_of_the_name, 0.5, 1),
+    Feature(
+        "share of documents",
+        POPULARITY,
+        lambda e: _behind_the_first(e, e.documents + _UNSEEN_DOCUMENTS),
+        0.4,
+        1,
+    ),
+    Feature("documents", POPULARITY, lambda e: np.log(np.maximum(e.documents, 1))),
+    Feature("named in full", POPULARITY, _named_in_full),
+    Feature("popularity", POPULARITY, _popularity, 0.7, 1),
+    Feature("share of mentions", NAME, lambda e: (e.uses + 0.1) / (e.mentions + 0.2) - 0.5, 0.5, 1),
+    Feature("uses of the name", RIVALS, lambda e: np.log1p(_all_uses(e))),
+    Feature("candidates", RIVALS, lambda e: np.log1p(_rivals(e))),
+    Feature("no rival", RIVALS, lambda e: _rivals(e) == 0),
+    Feature("known stranger", RIVALS, lambda e: e.is_stranger),
+    Feature("described", EXAMPLES, lambda e: e.description >= 0),
+    Feature("description only", EXAMPLES, lambda e: e.has_context & (e.documents == 0)),
+    Feature("name only", EXAMPLES, lambda e: ~e.has_context),
+    Feature("scarcity", EXAMPLES, lambda e: 1 / np.maximum(e.documents, 1) - 1),
+    Feature("repeats", DOCUMENT, lambda e: np.log(e.occurrences.repeats[e.mention])),
+    # Training never sees this: it holds the mention's own document out.
+    Feature("labelled in this document", DOCUMENT, lambda e: e.is_labelled_here, 3.0, 1),
+)

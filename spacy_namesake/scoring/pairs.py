@@ -1,0 +1,124 @@
+"""Mentions to features: the one way, for training and for linking."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any, Self
+
+import numpy as np
+
+from ..candidates.shortlist import Candidates, shortlist
+from ..columns import Array, Ragged, group_max, group_ranks
+from ..kb.index import stranger_keys
+from ..kb.profiles import Profiles
+from ..kb.store import KnowledgeBase
+from ..names import Namings
+from . import features
+from .evidence import Evidence, NameEvidence
+from .features.declaration import Feature
+from .queries import Queries
+
+_STRANGERS_A_NAME = 12
+# A name contends if its starting log odds are within this of the best candidate's.
+_CONTENDING_RANGE = 2.5
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Each mention with its candidates, and with the known strangers who are called so."""
+
+    evidence: Evidence
+    inputs: Array
+    """Shape (pairs, len(features.LEXICAL))."""
+    name_odds: Array
+    """The log odds by the starting weights of the names' features alone."""
+
+    @classmethod
+    def of(
+        cls,
+        queries: Queries,
+        kb: KnowledgeBase,
+        calendar: Array,
+        *,
+        held_out: bool,
+        candidates: Candidates | None = None,
+    ) -> Self:
+        """With `held_out`, each mention meets a KB without the labels of its own document.
+
+        `candidates` stand in for those of `find_candidates`, so that training can hide some.
+        """
+        if candidates is None:
+            candidates = find_candidates(queries, kb, held_out=held_out)
+        occurrences = queries.occurrences
+        of_names, odds = _by_name(NameEvidence(candidates, occurrences.naming, kb))
+
+        # A stranger's name is not stored. It is taken to fit as well as the best candidate's.
+        best = np.flatnonzero(group_ranks(candidates.mention, -odds) == 0)
+        asking, strangers = kb.look_up(
+            stranger_keys(occurrences.identity[candidates.mention[best]]), _STRANGERS_A_NAME
+        )
+        like = np.r_[np.arange(len(candidates)), best[asking]]
+        mention, row = candidates.mention[like], np.r_[candidates.row, strangers]
+        profiles, profile = Profiles.apart_from(
+            kb, row, occurrences.document[mention], labels_too=held_out
+        )
+        is_stranger = np.arange(len(row)) >= len(candidates)
+        is_seen = profiles.total(profiles.column(attrgetter("count")))[profile] > 0
+        kept = np.flatnonzero(is_seen | ~is_stranger)
+        kept = kept[np.argsort(mention[kept], kind="stable")]
+        like, mention, is_stranger = like[kept], mention[kept], is_stranger[kept]
+
+        stems = candidates.name_stems[like[~is_stranger]]
+        highest = group_max(mention, odds[like], len(queries), empty=-np.inf)
+        evidence = Evidence(
+            queries=queries,
+            kb=kb,
+            calendar=calendar,
+            mention=mention,
+            row=row[kept],
+            is_stranger=is_stranger,
+            is_contender=odds[like] >= highest[mention] - _CONTENDING_RANGE,
+            name_stems=Ragged.from_lengths(
+                candidates.name_stems.lengths[like] * ~is_stranger, stems.values
+            ),
+            profiles=profiles,
+            profile=profile[kept],
+        )
+        inputs = np.hstack([of_names[like], _measured(features.OF_WORDS, evidence)])
+        return cls(evidence, inputs, odds[like])
+
+    def __len__(self) -> int:
+        return len(self.inputs)
+
+    def encoded(self, pairs: Array) -> Array:
+        """The inputs of whole chains' pairs. Shape (pairs, len(features.ALL))."""
+        more = _measured(features.ENCODED, self.evidence.of_pairs(pairs))
+        return np.hstack([self.inputs[pairs], more])
+
+
+def find_candidates(queries: Queries, kb: KnowledgeBase, *, held_out: bool) -> Candidates:
+    occurrences = queries.occurrences
+    return shortlist(
+        occurrences.naming,
+        kb,
+        given=queries.given,
+        held_out=occurrences.document if held_out else None,
+        nearby=queries.terms,
+    )
+
+
+def fitting_names(namings: Namings, kb: KnowledgeBase) -> tuple[Array, Array]:
+    """The pairs of a naming and a row that the name alone does not rule out."""
+    candidates = shortlist(namings, kb)
+    fits = _by_name(NameEvidence(candidates, namings, kb))[1] > -_CONTENDING_RANGE
+    return candidates.mention[fits], candidates.row[fits]
+
+
+def _by_name(evidence: NameEvidence) -> tuple[Array, Array]:
+    """The features of the names, and the log odds by their starting weights."""
+    inputs = _measured(features.OF_NAMES, evidence)
+    return inputs, inputs @ np.array([feature.weight for feature in features.OF_NAMES], np.float32)
+
+
+def _measured(declared: Sequence[Feature[Any]], evidence: Evidence | NameEvidence) -> Array:
+    return np.array([feature.measure(evidence) for feature in declared], np.float32).T
