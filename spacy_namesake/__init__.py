@@ -27,9 +27,11 @@ _EXPORTS = {
     "describe": "curation.overview",
     "discover": "curation.discovery",
     "evaluate": "evaluation.metrics",
+    "learn": "training.build",
     "read_entities": "formats",
     "read_labelled": "formats",
     "render": "evaluation.rendering",
+    "save": "pipeline.folders",
     "tune": "training.tuning",
     "write_labelled": "formats",
     "write_report": "evaluation.report",
@@ -50,6 +52,7 @@ if TYPE_CHECKING:
     from .formats import write_labelled as write_labelled
     from .linker import Linker as Linker
     from .pipeline.component import NamesakeLinker as NamesakeLinker
+    from .pipeline.folders import save as save
     from .records import NIL as NIL
     from .records import Document as Document
     from .records import Entity as Entity
@@ -60,6 +63,7 @@ if TYPE_CHECKING:
     from .training.build import adjust as adjust
     from .training.build import build as build
     from .training.build import calibrate as calibrate
+    from .training.build import learn as learn
     from .training.tuning import tune as tune
 else:
     __all__ = list(_EXPORTS)

@@ -41,7 +41,7 @@ def add_listed(kb: KnowledgeBase, entities: Sequence[Entity], observer: Observer
     for some in (entities[part] for part in slices(len(entities), LISTED_AT_ONCE)):
         rows = kb.find([entity.id for entity in some])
         known, is_changed = np.flatnonzero(rows >= 0), np.ones(len(some), bool)
-        for place, old in zip(known, listed_entities(kb, rows[known]), strict=True):
+        for place, old in zip(known.tolist(), listed_entities(kb, rows[known]), strict=True):
             is_changed[place] = (old.name, old.about) != (some[place].name, some[place].about)
         outdated = rows[known[is_changed[known]]]
         kb = editing.retract_sources(kb, outdated, [Source.DESCRIPTION], observer.settings)

@@ -42,7 +42,7 @@ class Observer:
         """A row for each entity. Its description, unless it is not to be `read`, is an example."""
         is_read = np.array([bool(entity.about) for entity in entities], bool)
         is_read &= True if read is None else read
-        batch = Batch.of([as_document(entities[i]) for i in np.flatnonzero(is_read)])
+        batch = Batch.of([as_document(entities[i]) for i in np.flatnonzero(is_read).tolist()])
         rows = np.arange(len(batch))
         examples = self.observe(batch).examples(rows, rows, Source.DESCRIPTION)
         nothing = np.zeros(len(rows), np.float32)

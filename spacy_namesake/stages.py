@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from .settings import Settings
     from .text.batch import Batch
 
-_Implementation, _Trainer = TypeVar("_Implementation"), TypeVar("_Trainer")
+_Implementation = TypeVar("_Implementation")
+_Trainer = TypeVar("_Trainer")
 
 
 class EncoderTrainer(Protocol):

@@ -68,5 +68,5 @@ def classify(batch: Batch, pairs: Pairs, kb: KnowledgeBase, encoder: ArnnEncoder
     rows, entity = np.unique(row, return_inverse=True)
     embeddings = Profiles.of(kb, rows).vectors("context")
     log_odds = encoder.log_odds(batch, mention, unit(embeddings), entity)
-    has_embedding = embeddings.any(axis=1)[entity]
+    has_embedding = embeddings[entity].any(axis=1)
     return np.where(has_embedding, log_odds, -np.log(np.bincount(mention)[mention]))

@@ -51,9 +51,9 @@ def merge_rows(rows: Sources, settings: Settings) -> Entities:
 
     owners, each = examples.owners, examples.values
     contexts = Ragged(each.contexts.offsets[examples.offsets], each.contexts.values)
-    firsts = Ragged(contexts.offsets, contexts.values.first)
+    vectors = Ragged(contexts.offsets, contexts.values.first)
     wanted = settings.kb.embeddings * SCORERS[settings.scorer.kind].reads_centres
-    centres = central_embeddings(firsts, wanted)
+    centres = central_embeddings(vectors, wanted)
     unadjusted = np.full(len(centres.values), UNADJUSTED, np.float32)
     uses = np.bincount(owners, each.count, len(keys))
     labelled = np.bincount(owners, each.count * ~is_self_labelled(each.source), len(keys))

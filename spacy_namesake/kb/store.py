@@ -210,4 +210,4 @@ def _gather(columns: Sequence[C], starts: Array, rows: Array) -> C:
     homes = np.searchsorted(starts, rows, "right") - 1
     parts = [columns[home][rows[homes == home] - starts[home]] for home in np.unique(homes)]
     places = np.argsort(np.argsort(homes, kind="stable"))
-    return concat(parts)[places]  # type: ignore[return-value]
+    return concat(parts)[places]
