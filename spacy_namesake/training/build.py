@@ -24,7 +24,7 @@ from ..summary import Summary
 from ..text.batch import Batch
 from ..text.terms import Lexicon
 from .background import background
-from .outcomes import Outcomes
+from .outcomes import Outcomes, representative
 from .sampling import Sample, draw_sample
 from .self_labelling import self_label
 
@@ -97,6 +97,7 @@ def calibrate(linker: Linker, dev: Sequence[Document], precision: float | None =
     _check_precision(precision, dev)
     if not dev:
         return linker
+    dev = representative(dev)
     _check_dev(dev)
     labels = [mention.entity for d in dev for mention in d.mentions if mention.entity]
     if precision is not None:
