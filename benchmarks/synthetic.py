@@ -19,7 +19,7 @@ from unittest import mock
 import numpy as np
 
 from spacy_namesake import Document, Linker, Mention, Settings, build, read_labelled
-from spacy_namesake.encoding.base import Vectors
+from spacy_namesake.encoding.base import Vectors, are_descriptions
 from spacy_namesake.text.batch import Batch
 
 WORDS = 50
@@ -98,14 +98,16 @@ def stub_vectors() -> Iterator[None]:
 
 
 def _stub_encode(encoder: Any, batch: Batch, rows: np.ndarray) -> Vectors:
-    table = _directions(encoder.pretrained.module.config.hidden_size)
+    table = _directions(encoder.checkpoint.width)
     labels = [zlib.crc32((batch.mentions[row].entity or "").encode()) for row in rows.tolist()]
     texts = [zlib.crc32(batch.documents[d].text.encode()) for d in batch.document[rows].tolist()]
     label, text = np.array(labels, np.int64), np.array(texts, np.int64) + batch.start[rows]
     size = len(table)
     first = table[label % size] + table[text % size]
     context = table[label // size % size] + table[text // size % size]
-    return Vectors(first, context if encoder.settings.context else context[:, :0])
+    if encoder.space is None:
+        return Vectors(first, context[:, :0])
+    return encoder.space.project(Vectors(first, context), are_descriptions(batch, rows))
 
 
 @cache

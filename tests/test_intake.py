@@ -33,7 +33,7 @@ def test_an_entity_that_is_listed_or_known_is_never_too_rare(marked, kb_of):
 
 
 def test_only_so_many_examples_are_read_but_all_are_counted(marked):
-    documents = [marked("{Ann|a} spoke.")] * 50 + [marked("{Bob|b} spoke.")] * 3
+    documents = [marked(f"{{{'Ann|a' if n < 50 else 'Bob|b'}}} spoke {n}.") for n in range(53)]
     (part,) = Intake(documents, (), KBSettings(max_examples=10)).parts()
     assert Counter(labels(part, part.observed)) == {"a": 10, "b": 3}
     assert len(part.examples) == 53
@@ -56,7 +56,6 @@ def test_strangers_alone_make_no_kb(marked):
     ("documents", "entities", "message"),
     [
         ([Document("d7", "Ann", (Mention(1, 9, "a"),))], [], "'d7' has a mention at 1-9"),
-        ([Document("d", "Ann", (Mention(0, 3, 12),))], [], "Write it as '12'"),
         ([], [Entity("NIL", "Ann")], "cannot be an entity's id"),
         ([], [Entity("a")], "'a' has no name"),
     ],

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from ..columns import Array, slices
 from ..encoding.base import Runtime, Vectors, unit
-from ..encoding.devices import resolve_device
+from ..encoding.devices import resolve_device, torch_threads
 from ..settings import ArnnSettings, Settings
 from ..text.batch import Batch
 from .network import Network
@@ -31,6 +31,7 @@ class ArnnEncoder:
     runtime: Runtime
 
     @classmethod
+    @torch_threads()
     def from_arrays(cls, arrays: Mapping[str, Array], settings: Settings, runtime: Runtime) -> Self:
         weights = {k.removeprefix(_WEIGHTS): v for k, v in arrays.items() if k.startswith(_WEIGHTS)}
         network = Network.from_weights(weights, settings.arnn).to(resolve_device(runtime.device))
@@ -51,12 +52,14 @@ class ArnnEncoder:
     def glance(self, batch: Batch, rows: Array) -> Array:
         return np.zeros((len(rows), 0), np.float32)
 
+    @torch_threads()
     @torch.inference_mode()
     def mean_words(self, batch: Batch, rows: Array) -> Array:
         """The mean embedding of each mention's context, or zeros if it has no known word."""
         words, embeddings = self._contexts(batch, rows).flatten(1), self.network.words.weight
         return functional.embedding_bag(words, embeddings, padding_idx=PADDING).cpu().numpy()
 
+    @torch_threads()
     @torch.inference_mode()
     def log_odds(self, batch: Batch, mention: Array, entities: Array, entity: Array) -> Array:
         """For each pair, sorted by mention, that `entities[entity]` is the mention's entity."""

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from ..columns import Array, slices, unique_pairs
 from ..encoding.base import Runtime, Vectors
-from ..encoding.devices import resolve_device
+from ..encoding.devices import resolve_device, training_threads
 from ..intake import Part
 from ..progress import progress
 from ..records import Entity
@@ -30,6 +30,7 @@ _OUTPUT_GAIN = 6
 _INITIAL_ACCUMULATOR = 1e-4
 
 
+@training_threads()
 def fit(
     part: Part, entities: Sequence[Entity], settings: Settings, runtime: Runtime, texts: Batch
 ) -> tuple[ArnnEncoder, Vectors]:

@@ -18,7 +18,8 @@ def test_trees_as_arrays_answer_as_scikit_learn_does():
 def test_the_statistical_and_string_features(marked, narrow):
     names = ["Paris|city"] * 3 + ["Paris|heiress", "Hilton|heiress"]
     entities = [Entity("heiress", "Paris Hilton")]
-    kb = build([marked(f"see {{{name}}}") for name in names], narrow(), entities=entities)[0].kb
+    documents = [marked(f"{n}: see {{{name}}}") for n, name in enumerate(names)]
+    kb = build(documents, narrow(), entities=entities)[0].kb
     batch = Batch.of([marked("{Paris} or {Hilton}")])
     mention, row = candidates(batch, kb)
     inputs = tree_inputs(batch, (mention, row), kb, np.zeros(3), 5)[:, 1:]

@@ -5,6 +5,8 @@ import pytest
 import torch
 
 from spacy_namesake import NIL, Entity, NamesakeError, build, evaluate
+from spacy_namesake.encoding.base import unit
+from spacy_namesake.kb.profiles import Profiles
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +93,10 @@ def test_adapting_keeps_what_the_new_corpus_never_shows(
     earlier = core_linker("arnn")
     assert len(adapted.kb) == 2
     assert len(adapted.observer.encoder.vocabulary) == len(earlier.observer.encoder.vocabulary) + 1
-    ours, theirs = (e.kb[e.kb.find(["jaguar-cars"])].context.unit()[0] for e in (adapted, earlier))
+    ours, theirs = (
+        unit(Profiles.of(e.kb, e.kb.find(["jaguar-cars"])).vectors("context"))[0]
+        for e in (adapted, earlier)
+    )
     assert ours @ theirs > 0.8
     words = [e.observer.encoder.network.words.weight[1:].detach() for e in (adapted, earlier)]
     places = adapted.observer.encoder.vocabulary.ids(earlier.observer.encoder.vocabulary.hashes)

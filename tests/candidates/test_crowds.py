@@ -13,6 +13,6 @@ def test_a_crowded_name_brings_few_bearers_and_the_right_one_among_them(core_lin
     topics = range(0, bearers, 16)
     queries = [about("query", n) for n in topics]
 
-    scores = linker.scorer.score(Batch.of(queries), linker.kb, linker.observer)
+    scores = linker.scorer.score(linker.observer.observe(Batch.of(queries)), linker.kb)
     assert len(scores.row) < 2 * BEST_KNOWN * len(queries)
     assert linker.kb.ids(scores.row[scores.best(linker.kb)]) == [f"smith-{n}" for n in topics]

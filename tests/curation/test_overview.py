@@ -9,7 +9,8 @@ def test_it_counts_and_ranks_a_small_kb(core_linker, marked):
     empty = linker.remove(linker.kb.ids(linker.kb.rows))
     assert describe(empty).entities == 0
 
-    texts = ["{Ann Lee|singer} sang."] * 5 + ["{ANN LEE|judge} and {Bo|dog}, {Bo|dog}, {Bo|cat}."]
+    texts = [f"{{Ann Lee|singer}} sang song {n}." for n in range(5)]
+    texts += ["{ANN LEE|judge} and {Bo|dog}, {Bo|dog}, {Bo|cat}."]
     listed = [Entity("poet", "Ann Lee", description="A poet"), Entity("town", "Ware")]
     overview = describe(empty.add([marked(text) for text in texts], listed)[0])
     assert (overview.entities, overview.names, overview.mentions) == (6, 3, 9)

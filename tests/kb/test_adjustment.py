@@ -70,7 +70,7 @@ def test_equation_6_by_hand(planted):
     # which shares no word with a, counts for nothing.
     a = [("Ann Lee", [1, 0], "a"), ("Ann Lee", [0.6, 0.8], "a")]
     linker = adjust(planted.linker([*a, ("Bob Lee", [0.8, -0.6], "b"), ("Cy", [0.6, 0.8], "c")]))
-    thresholds = linker.kb[linker.kb.find(["a"])].examples.values.threshold
+    thresholds = linker.kb[linker.kb.find(["a"])].centres.values.threshold
     assert thresholds == pytest.approx([1.01 * 0.8, -1], abs=0.003)
 
 
@@ -80,7 +80,7 @@ def test_after_adjustment_no_embedding_of_a_similar_entity_can_link(planted, see
     examples += [(name, vector, "twin") for name, vector, _ in examples[:3]]
     plain = planted.linker(examples)
     assert_no_rival_links(planted, adjust(plain))
-    assert (plain.kb[plain.kb.rows].examples.values.threshold == -1).all()
+    assert (plain.kb[plain.kb.rows].centres.values.threshold == -1).all()
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -95,4 +95,4 @@ def test_that_still_holds_after_edits(planted, seed):
 def test_removing_a_rival_lowers_the_thresholds_again(planted):
     examples = [("Lee", [1, 0], "a"), ("Lee", [0.6, 0.8], "a"), ("Lee", [0.9, 0.1], "b")]
     kb = adjust(planted.linker(examples)).remove(["b"]).kb
-    assert kb[kb.rows].examples.values.threshold.tolist() == [-1, -1]
+    assert kb[kb.rows].centres.values.threshold.tolist() == [-1, -1]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from spacy_namesake import NIL, Entity, Linker, NamesakeError, Runtime, storage
+from spacy_namesake.columns import flatten
 from spacy_namesake.kb import adjustment
 from spacy_namesake.kb.entities import id_keys
 
@@ -37,6 +38,13 @@ def saved(linker, folder):
     folder.mkdir(exist_ok=True)
     storage.write_folder(folder, linker.settings.model_dump(), linker.arrays())
     return Linker.restore(storage.read_folder(folder), Runtime(backend="fp32"))
+
+
+def saved_form(linker):
+    """Every stored byte of every entity, whatever their order."""
+    kb = linker.kb
+    rows = kb.stored_rows[np.argsort(kb.select(lambda e: e.key, kb.stored_rows))]
+    return {name: array.tobytes() for name, array in flatten(kb[rows], "kb")}
 
 
 def answers(linker, documents):
@@ -83,7 +91,7 @@ def test_an_alias_brings_its_entity_up(linker, marked):
 def test_edits_refresh_the_thresholds_of_the_neighbours(core_linker, marked):
     def thresholds(kb):
         rows = kb.find(sorted(kb.ids(kb.rows)))
-        return kb[rows].examples.values.threshold.tolist()
+        return kb[rows].centres.values.threshold.tolist()
 
     linker = core_linker("paper")
     rival = [marked(text.replace("Zadok Quill", "Nirvana")) for text in CHEMIST]
@@ -102,7 +110,8 @@ def test_removing_leaves_no_trace_in_the_saved_files(linker, marked, tmp_path):
     listed = Entity("secret-id", "Zadok Bush", ("Zeddy",), "A poisoner", "https://example.org/zb")
     added = saved(linker.add(examples, [listed])[0], tmp_path)
     row = added.kb[added.kb.find(["secret-id"])]
-    vectors = *row.examples.values.embedding.direction, *row.context.direction
+    stored = row.examples.values.contexts.values
+    vectors = *stored.first.direction, *stored.context.direction, *stored.glance.direction
     traces = [b"secret-id", b"Zadok", b"Zeddy", b"poisoner", b"example.org", b"letter", b"catalyst"]
     traces += [id_keys(row.id).tobytes(), *(v.tobytes() for v in vectors if len(v))]
 
@@ -163,6 +172,4 @@ def test_adding_a_list_again_changes_nothing(linker):
     entities = [Entity("nirvana-band", "Nirvana", description="Grunge band from Aberdeen")]
     once = linker.add(entities=entities)[0]
     twice = once.add(entities=entities)[0]
-    first, second = (edited.kb[edited.kb.find(["nirvana-band"])] for edited in (once, twice))
-    assert np.array_equal(first.nearby.values.weight, second.nearby.values.weight)
-    assert first.context.norm == pytest.approx(second.context.norm, rel=1e-3)
+    assert saved_form(once) == saved_form(twice)

@@ -21,7 +21,7 @@ def entity(planted, angles, **settings):
 
 
 def stored_angles(entities):
-    x, y = entities.examples.values.embedding.unit().T
+    x, y = entities.centres.values.embedding.unit().T
     return sorted(np.degrees(np.arctan2(y, x)).round().tolist())
 
 
@@ -49,7 +49,7 @@ def test_duplicates_are_stored_once_and_do_not_raise_the_threshold(planted, copi
 
 def test_two_entities_may_have_the_same_embedding(planted):
     kb = planted.linker([("Ann", at(0), "a"), ("Ann", at(0), "b")]).kb
-    assert kb.example_counts(kb.rows).tolist() == [1, 1]
+    assert kb.context_counts(kb.rows).tolist() == [1, 1]
 
 
 def test_each_cluster_keeps_the_member_nearest_its_centre(planted):
@@ -66,6 +66,6 @@ def test_clusters_are_joined_by_average_linkage(planted):
 
 def test_norms_and_first_thresholds_are_stored(planted):
     kb = planted.linker([("Ann", at(0, 3), "a"), ("Ann", at(50, 7), "a")]).kb
-    examples = kb[kb.rows].examples.values
+    examples = kb[kb.rows].centres.values
     assert examples.embedding.norm == pytest.approx([3, 7])
     assert examples.threshold.tolist() == [-1, -1]
