@@ -2,20 +2,20 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from ..columns import Array, Strings, find, ranges, unique_pairs
+from ..columns import Array, Strings, unique_pairs
 from ..names import Name, Namings, parse_name, vocabulary
-from ..names.bounds import whole_name
 from ..names.matching import is_personal
 from ..names.spelling import plain_forms
 from ..names.surroundings import Cue, guess_language, read_cues, titles_before
 from ..text.batch import Batch
 from .comparison import is_same_bearer
+from .unmarked import unmarked_names
 
 # In characters. A name that has not been used for so long may have a new bearer.
 _LEADER_REACH = 6_000
@@ -26,7 +26,6 @@ _RIVALS_TRIED = 4
 # Readers expect the full name first, so one that comes later counts as this many times as far.
 _LATER_DISTANCE = 3
 _MOST_LOOKED_BACK = 100
-_LONGEST_PARTICLE = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,14 +56,15 @@ def read_namings(batch: Batch, *, use_document: bool) -> tuple[Namings, Array]:
 
     leaders, chains = [""] * len(batch), np.arange(len(batch))
     if use_document:
-        unmarked = _unmarked_names(batch, names, languages)
+        unmarked = unmarked_names(batch, [_is_short(name) for name in names], languages)
         firsts = np.searchsorted(batch.document, np.arange(len(batch.documents) + 1)).tolist()
         for place, (first, end) in enumerate(pairwise(firsts)):
             if end - first + len(unmarked[place]) < 2:
                 continue
             rows = sorted(range(first, end), key=lambda row: batch.mentions[row].start)
             uses = [_Use(batch.mentions[row].start, batch.names[row], names[row]) for row in rows]
-            story = _Story(uses, unmarked[place], languages[first])
+            others = [_Use(start, text, parse_name(text)) for start, text in unmarked[place]]
+            story = _Story(uses, others, languages[first])
             for row, use in zip(rows, uses, strict=True):
                 leaders[row], is_contested = story.follow(use, titles[row], cues[row])
                 cues[row] |= is_contested * Cue.CONTESTED.value
@@ -89,7 +89,7 @@ class _Story:
         self._other_names: dict[str, list[_Use]] = defaultdict(list)
         for use in sorted([*marked, *unmarked], key=_start) if unmarked else marked:
             name = use.name
-            if name.is_full and not _is_initialled(name):
+            if not _is_short(name):
                 for word in () if name.is_thing else name.surnames:
                     self._full_names[word.sound].append(use)
                 for short in (name.words[0].sound, *(i.upper() for i in name.initials)):
@@ -103,7 +103,7 @@ class _Story:
         if name.is_abbreviated:
             return self._spelled_out(use), False
         leader, is_contested = "", False
-        if self._other_names and (not name.is_full or _is_initialled(name)):
+        if self._other_names and _is_short(name):
             leader, is_contested = self._nearest(use, title, cues)
         self._earlier.append((use, leader or use.text))
         return leader, is_contested
@@ -162,9 +162,10 @@ def _start(use: _Use) -> int:
     return use.start
 
 
-def _is_initialled(name: Name) -> bool:
-    """As "G. Tolland" is."""
-    return name.words[0].is_initial and all(word.is_initial for word in name.words[:-1])
+def _is_short(name: Name) -> bool:
+    """As "Tolland" and "G. Tolland" are."""
+    words = name.words
+    return not name.is_full or (words[0].is_initial and all(w.is_initial for w in words[:-1]))
 
 
 def _may_lead(full: Name, short: Name, sex: str) -> bool:
@@ -173,51 +174,6 @@ def _may_lead(full: Name, short: Name, sex: str) -> bool:
     if short.numbers - full.numbers:
         return False
     return not sex or (full.sex or vocabulary.sex_of(full.words[0])) in ("", sex)
-
-
-def _unmarked_names(
-    batch: Batch, names: Sequence[Name], languages: Sequence[str]
-) -> dict[int, list[_Use]]:
-    """For each document, the full names that no mention marks, and that end in a short mention."""
-    found: dict[int, list[_Use]] = defaultdict(list)
-    for word, row in _possible_surnames(batch, names):
-        document = int(batch.document[row])
-        text, offset = batch.documents[document].text, batch.text_starts[document]
-        start, end = (
-            int(at[word] - offset) for at in (batch.words.values.start, batch.words.values.end)
-        )
-        first, last = whole_name(text, start, end, languages[row])
-        name = parse_name(text[first:last])
-        if first < start and name.is_full and not name.is_thing:
-            found[document].append(_Use(first, text[first:last], name))
-    return found
-
-
-def _possible_surnames(batch: Batch, names: Sequence[Name]) -> Iterator[tuple[int, int]]:
-    """The words that repeat a short mention after an unmarked capital, each with such a mention."""
-    words, stems = batch.words.values, batch.stems
-    is_short = np.array([not name.is_full or _is_initialled(name) for name in names], bool)
-    rows = np.flatnonzero(is_short & (batch.end_word > batch.first_word))
-    if not len(rows):
-        return iter(())
-    # A mention's last word may be the s of a possessive, and its first one a title.
-    place, own = ranges(batch.first_word[rows], batch.end_word[rows])
-    is_long = words.letters.lengths[own] > 1
-    rows, own = rows[place[is_long]], own[is_long]
-    wanted, firsts = np.unique(batch.document[rows] << 32 | stems[own], return_index=True)
-
-    is_free = words.is_capitalised.copy()
-    is_free[ranges(batch.first_word, batch.end_word)[1]] = False
-    word = np.flatnonzero(words.is_capitalised)
-    is_small = words.letters.lengths <= _LONGEST_PARTICLE
-    follows = is_free[word - 1]
-    for back in (2, 3):  # Over a full stop, a hyphen or particles.
-        between = is_small.take(word - 1, mode="wrap") & is_small.take(word - back + 1, mode="wrap")
-        follows |= between & is_free.take(word - back, mode="wrap")
-    word = word[follows]
-    document = np.searchsorted(batch.words.offsets, word, "right") - 1
-    found = find(wanted, document << 32 | stems[word])
-    return zip(word[found >= 0].tolist(), rows[firsts[found[found >= 0]]].tolist(), strict=True)
 
 
 def _chains(batch: Batch, names: Sequence[Name], leaders: Sequence[str]) -> Array:

@@ -19,7 +19,8 @@ from .shortlist import shortlist
 
 Span = tuple[int, int]
 
-_SYLLABLE = re.compile(r"-[^\W\d_]+")
+# What may be the rest of a name: Jae-won, Apollo 11, Louis the Fourteenth.
+_ENDING = re.compile(r"-\w+| \d\w*| the \w+th\b| the (?:First|Second|Third)\b")
 _HASHTAG = re.compile(r"(?<![\w&])[#@](\w{4,})")
 # A few words of Arabic, Hebrew, Devanagari, Chinese or Korean, amid a script that has capitals.
 _UNCASED = "\u0590-\u06ff\u0900-\u097f\u3400-\u9fff\uac00-\ud7af"
@@ -122,8 +123,8 @@ def _guesses(place: int, text: str, anchors: Iterable[Span], language: str) -> I
         before, word, gap = word_before(text, start)
         if word[:1].isupper() and gap == " ":
             yield _Guess(place, (before, end), True)
-        if syllable := _SYLLABLE.match(text, end):
-            yield _Guess(place, (start, syllable.end()), True)
+        if ending := _ENDING.match(text, end):
+            yield _Guess(place, (start, ending.end()), True)
     if "#" in text or "@" in text:
         yield from (_Guess(place, tag.span(1), True) for tag in _HASHTAG.finditer(text))
     if not text.isascii():
@@ -131,10 +132,12 @@ def _guesses(place: int, text: str, anchors: Iterable[Span], language: str) -> I
 
 
 def _is_plain_word(text: str, span: Span, language: str) -> bool:
-    """As in "Field trials began", and "until May"."""
+    """As in "Field trials began", "until May" and "Cuba agreed"."""
     word = read_word(text[span[0] : span[1]]) if text[span[0] : span[1]].isalpha() else None
     if not word or titles_before(text, span[0]):
         return False
+    if vocabulary.is_place(word):
+        return True
     is_date = word.lower in rules.language_rules(language).dates
     if not (is_date or vocabulary.is_common_word(word, language)):
         return False
@@ -153,6 +156,8 @@ def _confirmed(
     has_surname = ~(match.no_word_shared & ~match.misspelt) & ~match.missing_last_word
     has_surname &= ~match.part_of_a_thing & ~match.other_word
     is_complete = ~match.is_another & ~match.missing_word & ~(match.other_title & ~match.same_name)
+    # Apollo 12 is a whole name, if not Apollo 11's.
+    is_complete |= match.other_number & match.conflict & ~match.extra_word & ~match.missing_word
     enough = {
         must_be_complete: {distinct[name] for name in candidates.mention[is_enough].tolist()}
         for must_be_complete, is_enough in ((True, is_complete), (False, has_surname | is_complete))
@@ -163,13 +168,13 @@ def _confirmed(
 def _with_short_forms(
     text: str, spans: list[Span], capitalised: dict[str, list[int]], language: str
 ) -> list[Span]:
-    """Add the first words and acronyms of the full names that were found."""
+    """Add the first words, surnames and acronyms of the full names that were found."""
     names = (parse_name(text[start:end]) for start, end in spans)
     forms = {
         form
         for name in names
         if name.is_full
-        for form in (name.words[0].written, *map(str.upper, name.initials))
+        for form in (name.words[0].written, name.surnames[0].written, *map(str.upper, name.initials))
         if form in capitalised and not vocabulary.is_common_word(read_word(form), language)
     }
     others = [(start, start + len(form)) for form in forms for start in capitalised[form]]

@@ -91,7 +91,10 @@ def with_initial(initial: str, surname: str) -> str:
 
 def with_initials(name: Name) -> list[str]:
     givens = [word.sound[:1] for word in name.words if word is not name.surnames[0]]
-    return [with_initial(g, s.sound) for g in givens[:_MOST_GIVEN_NAMES] for s in name.surnames]
+    surnames = [word.sound for word in name.surnames]
+    if len(name.spoken) > 2:  # Al Mansouri may be written as one word.
+        surnames.append(name.spoken[-2].sound + name.spoken[-1].sound)
+    return [with_initial(given, word) for given in givens[:_MOST_GIVEN_NAMES] for word in surnames]
 
 
 def as_letters(latin: str) -> str:

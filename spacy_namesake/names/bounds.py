@@ -7,7 +7,7 @@ many costs at worst a NIL. So a capitalised neighbour joins unless it is plainly
 import re
 
 from . import rules, vocabulary
-from .parsing import legal_form_of, roman_value
+from .parsing import generation_of, legal_form_of, roman_value
 from .spelling import Word, read_word
 from .surroundings import is_headline, opens_clause
 
@@ -64,7 +64,9 @@ def _first(text: str, start: int, end: int, language: str) -> int:
         else:
             # Before a full name, or a particle, or on another line, only a sure word will do.
             is_doubtful = is_full or "\n" in gap or text[place + len(written) : start].strip() != ""
-            if not _begins_name(text, place, word, language, is_doubtful):
+            if not _begins_name(text, place, word, language, is_doubtful) and (
+                is_doubtful or not _qualifies(text, place, word, text[start:end], language)
+            ):
                 break
         start = place
     return start
@@ -85,14 +87,29 @@ def _begins_name(text: str, place: int, word: Word, language: str, is_doubtful: 
         # Among lower-case words a capital means something: "met Will Collins".
         return vocabulary.is_given_name(word) and word_before(text, place)[1].islower()
     if vocabulary.is_given_name(word):
-        is_date = word.lower in rules.language_rules(language).dates
-        return not (is_date and word_before(text, place)[1].lower() in _BEFORE_DATES)
+        is_more = word.lower in rules.language_rules(language).dates or vocabulary.is_place(word)
+        if (
+            is_more
+            and word_before(text, place)[1].lower() in rules.language_rules(language).locative
+        ):
+            return False
+        return not is_doubtful or vocabulary.is_mostly_given(word)
     if is_doubtful or vocabulary.is_word(word, language) or vocabulary.is_place(word):
         return False
     if rules.language_rules(language).capitalises_nouns:
         is_noun = vocabulary.word_frequency(word.lower, language) > 0
         return not is_noun and len(word.plain) <= _LONGEST_UNKNOWN_NAME
     return vocabulary.has_dictionary(language) or not opens_clause(text, place)
+
+
+def _qualifies(text: str, place: int, word: Word, noun: str, language: str) -> bool:
+    """Two common words with capitals are one name, in prose: Rolling Stone."""
+    if not word.written.istitle() or word.is_short or word.plain in rules.TITLES:
+        return False
+    if rules.language_rules(language).capitalises_nouns or opens_clause(text, place):
+        return False
+    is_noun = vocabulary.is_common_word(read_word(noun), language)
+    return is_noun and not is_headline(text, place, place + len(word.written))
 
 
 def _last(text: str, start: int, end: int, language: str) -> int:
@@ -106,8 +123,11 @@ def _last(text: str, start: int, end: int, language: str) -> int:
         word, place = read_word(written), found.end("word")
         if "." in gap and not (last.is_initial and end > start + 1 and _is_name(word, language)):
             break
-        if word.plain in rules.GENERATIONS and written.istitle() and "." not in gap:
-            return found.end() if len(written) <= 3 else place
+        is_full = " " in text[start:end]
+        if gap[0] in " ," and generation_of(written + found["stop"], follows_full_name=is_full):
+            if written.istitle() or found["stop"]:
+                return place if written.lower() in rules.GENERATIONS_OR_NAMES else found.end()
+            break
         if not written.islower() and legal_form_of(written):
             end = place
         elif "," in gap:
@@ -117,7 +137,9 @@ def _last(text: str, start: int, end: int, language: str) -> int:
                 break  # London-based
             end = place
         elif written.islower():
-            is_link = written in rules.PARTICLES and vocabulary.is_given_name(last)
+            is_link = written in rules.PARTICLES and (
+                vocabulary.is_mostly_given(last) or not vocabulary.is_function_word(word, language)
+            )
             if not (is_link or (written == "of" and last.plain in rules.INSTITUTIONS)):
                 break
         elif _continues_name(found, last, language):
@@ -136,7 +158,8 @@ def _continues_name(found: re.Match[str], last: Word, language: str) -> bool:
         return bool(found["stop"]) or written != "I"
     if word.is_code or roman_value(written) or word.plain in rules.INSTITUTIONS:
         return True
-    if vocabulary.is_function_word(word, language):
+    is_title = word.plain in rules.TITLES and not vocabulary.is_name(word)
+    if is_title or vocabulary.is_function_word(word, language):
         return False
     if own.capitalises_nouns:
         is_surname = vocabulary.is_name(word) or not vocabulary.is_word(word, language)
@@ -148,6 +171,3 @@ def _continues_name(found: re.Match[str], last: Word, language: str) -> bool:
 
 def _is_name(word: Word, language: str) -> bool:
     return word.written[0].isupper() and not vocabulary.is_common_word(word, language)
-
-
-_BEFORE_DATES = frozenset().union(*(own.locative for own in rules.LANGUAGES.values()), {"on"})

@@ -52,7 +52,7 @@ def likeness(word: Word, stored: Word, language: str, are_given_names: bool) -> 
         return Likeness.UNLIKE
     if stored.sound in plain_forms(word, language):
         inflects = bool(rules.language_rules(language).endings)
-        is_sure = inflects or not vocabulary.is_name(word)
+        is_sure = inflects or not vocabulary.is_known(word, language)
         return Likeness.RESPELT if is_sure else Likeness.OTHER_WORD
     if not _is_near(word, stored):
         return Likeness.UNLIKE
@@ -74,7 +74,8 @@ def _are_two_names(word: Word, stored: Word, language: str) -> bool:
     """Reed and Read sound alike, but are two families."""
     if not (word.is_latin and stored.is_latin) or word.latin in rules.VARIANTS:
         return False
-    return vocabulary.is_known(word, language) and vocabulary.is_known(stored, language)
+    are_known = vocabulary.is_known(word, language) and vocabulary.is_known(stored, language)
+    return are_known or vocabulary.is_common_word(word, language)
 
 
 def _is_nickname(word: Word, stored: Word) -> bool:

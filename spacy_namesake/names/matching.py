@@ -4,12 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from rapidfuzz.distance import OSA
+
 from . import rules, vocabulary
 from .likeness import Likeness, likeness
 from .parsing import Name
 from .spelling import CACHED, Word
 
 _MOST_JOINED = 3
+# From this length on, the parts may differ by a letter: Abdul Rahman and Abdelrahman.
+_LONG_COMPOUND = 10
 _GENERATIONS = frozenset(rules.GENERATIONS.values())
 _TRAIT_OF = {level: level.name.lower() for level in Likeness if level is not Likeness.SAME}
 
@@ -28,6 +32,12 @@ class _Pairing:
             self.extra.remove(word)
         if other in self.missing:
             self.missing.remove(other)
+
+    def take(self, options: list[tuple[Likeness, Word, Word]]) -> None:
+        """Add, in order, the pairs whose words are both still free."""
+        for level, word, other in options:
+            if word in self.extra and other in self.missing:
+                self.add(word, other, level)
 
 
 def match(mention: Name, stored: Name, language: str = "") -> tuple[set[str], float]:
@@ -93,11 +103,15 @@ def _pair_off(mention: Name, stored: Name, language: str) -> _Pairing:
     ]
     if len(options) > 1:
         options.sort(key=lambda option: (option[0], option[2] in stored.surnames), reverse=True)
-    for level, word, other in options:
-        if word in pairing.extra and other in pairing.missing:
-            pairing.add(word, other, level)
-    if pairing.extra or pairing.missing:
+    pairing.take([option for option in options if option[0] >= Likeness.RESPELT])
+    if pairing.extra and pairing.missing:
         _pair_compounds(pairing, mention, stored)
+        pairing.take(options)
+    # Van may be a word in one name, and in the other a particle.
+    for left, name in ((pairing.extra, stored), (pairing.missing, mention)):
+        if left and len(name.spoken) > len(name.words):
+            particles = {word.plain for word in name.spoken if word not in name.words}
+            left[:] = [word for word in left if word.plain not in particles]
     return pairing
 
 
@@ -121,7 +135,7 @@ def _may_shorten(word: Word, mention: Name, other: Word, stored: Name) -> bool:
 
 
 def _pair_compounds(pairing: _Pairing, mention: Name, stored: Name) -> None:
-    """Mac Allister is MacAllister, and Van is the particle that the other name has too."""
+    """Mac Allister is MacAllister."""
     if len(stored.spoken) > 1:
         for word in mention.words:
             for part in _parts_of(word, stored) if word in pairing.extra else ():
@@ -130,10 +144,6 @@ def _pair_compounds(pairing: _Pairing, mention: Name, stored: Name) -> None:
         for other in stored.words:
             for part in _parts_of(other, mention) if other in pairing.missing else ():
                 pairing.add(part, other, _joined_likeness(part, other))
-    for left, name in ((pairing.extra, stored), (pairing.missing, mention)):
-        if len(name.spoken) > len(name.words):
-            particles = {word.plain for word in name.spoken if word not in name.words}
-            left[:] = [word for word in left if word.plain not in particles]
 
 
 def _parts_of(compound: Word, name: Name) -> tuple[Word, ...]:
@@ -146,7 +156,8 @@ def _parts_of(compound: Word, name: Name) -> tuple[Word, ...]:
                     return parts if "".join([p.plain for p in parts]) == compound.plain else ()
                 if "".join([part.latin for part in parts]) == compound.latin:
                     return parts
-                if "".join([part.sound for part in parts]) == compound.sound:
+                slips = OSA.distance("".join([part.sound for part in parts]), compound.sound)
+                if slips <= (len(compound.sound) >= _LONG_COMPOUND) and not parts[-1].is_initial:
                     return parts
     return ()
 

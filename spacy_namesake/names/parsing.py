@@ -13,6 +13,7 @@ _LONGEST_NAME = 300  # Characters. A longer span is no name, and would only cost
 _MOST_WORDS = 24
 _LONGEST_LEGAL_FORM = 6  # Tokens: "S.A. de C.V."
 _LONGEST_ACRONYM = 8
+_LONGEST_ABBREVIATION = 3
 
 # Letters, and the marks that Indic scripts, Thai, Arabic and Hebrew put on them.
 _LETTER = r"(?:[^\W_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0dff\u0e31-\u0e4e])"
@@ -88,8 +89,8 @@ def parse_name(text: str) -> Name:
     titles = _take_titles(tokens)
     spoken, hyphenated, has_joined = _read_words(tokens[:_MOST_WORDS], text)
     words, numbers, minor = _sort_words(spoken)
-    numerals = sorted(numbers.union(filter(str.isdigit, endings)))
-    numbers.update(e for e in endings if e not in rules.HONOURS)
+    numbers.update(ending for ending in endings if ending not in rules.HONOURS)
+    numerals = sorted(filter(str.isdigit, numbers))
 
     plain = [word.plain for word in words]
     is_thing = bool(legal_form) or (
@@ -101,7 +102,7 @@ def parse_name(text: str) -> Name:
     else:
         surnames = _surnames(words, spoken, hyphenated, inverted)
     core = " ".join(sorted(plain) + numerals)
-    extras = [*titles, *minor, *endings, legal_form, remark]
+    extras = [*titles, *minor, *sorted(numbers.union(endings) - {*numerals}), legal_form, remark]
     return Name(
         titles=titles,
         words=tuple(words),
@@ -121,6 +122,14 @@ def roman_value(token: str) -> int:
     """Of a numeral up to XXXIX, or else 0."""
     parts = _ROMAN.fullmatch(token)
     return 10 * len(parts[1]) + _ROMAN_UNITS.index(parts[2]) if parts else 0
+
+
+def generation_of(written: str, *, follows_full_name: bool) -> str:
+    """`jr` or `sr` for their spellings, or else an empty string. Sen and Senior are surnames too."""
+    word = read_word(written).plain
+    is_sure = word not in rules.GENERATIONS_OR_NAMES or written.endswith(".")
+    is_likely = follows_full_name and len(word) > _LONGEST_ABBREVIATION
+    return rules.GENERATIONS.get(word, "") if is_sure or is_likely else ""
 
 
 def legal_form_of(written: str) -> str:
@@ -153,8 +162,8 @@ def _take_endings(tokens: list[str]) -> tuple[str, list[str]]:
         last, word = tokens[-1], read_word(tokens[-1]).plain
         if last in ",-":
             del tokens[-1]
-        elif word in rules.GENERATIONS and (len(tokens) > 2 or word in ("jr", "sr", "jun")):
-            endings.append(rules.GENERATIONS[word])
+        elif generation := generation_of(last, follows_full_name=len(tokens) > 2):
+            endings.append(generation)
             del tokens[-1]
         elif word in rules.HONOURS and len(tokens) > 2:
             endings.append(word)
@@ -194,9 +203,8 @@ def _turn_round(tokens: list[str]) -> list[str]:
     if "," in after or "&" in after or not after:
         tokens[:] = [token for token in tokens if token != ","]
         return []
-    generation = before[-1:] if before[1:] and read_word(before[-1]).plain in ("jr", "sr") else []
     tokens[:] = after + before
-    return before[: len(before) - len(generation)]
+    return before
 
 
 def _take_titles(tokens: list[str]) -> tuple[str, ...]:
@@ -273,8 +281,8 @@ def _number(word: Word, place: int, last: int) -> str:
             numeral
         ):
             return str(roman_value(numeral))
-    if place == last and word.plain in ("jr", "sr"):
-        return word.plain
+    if place == last and (generation := generation_of(word.written, follows_full_name=False)):
+        return generation  # Ford Jr., Gerald.
     return rules.NUMBERS.get(word.plain, "")
 
 

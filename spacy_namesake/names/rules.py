@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Any, Self
 
+_LETTERS = re.compile(r"\w+(?!\?)")
+
 
 def _read(name: str) -> dict[str, Any]:
     return tomllib.loads((files(__package__) / "data" / f"{name}.toml").read_text("utf8"))
@@ -31,8 +33,16 @@ def _pairs(entries: str) -> list[tuple[str, str]]:
 
 
 def _rewriter(rules: Sequence[Sequence[str]]) -> Callable[[str], str]:
-    pattern = re.compile("|".join(f"({source})" for source, _ in rules))
-    return lambda word: pattern.sub(lambda match: rules[(match.lastindex or 0) - 1][1], word)
+    """Applies patterns in turn. Each is tried only if the word has its first letters."""
+    steps = [(_LETTERS.findall(old)[0], re.compile(old), new) for old, new in rules]
+
+    def rewrite(word: str) -> str:
+        for letters, pattern, new in steps:
+            if letters in word:
+                word = pattern.sub(new, word)
+        return word
+
+    return rewrite
 
 
 @dataclass(frozen=True)
@@ -69,6 +79,7 @@ PARTICLES = _set(_parts["particles"])
 PARTICLES_OR_NAMES = _set(_parts["particles_or_names"])
 CONNECTORS = _spellings(_parts["connectors"])
 GENERATIONS = _spellings(_parts["generations"])
+GENERATIONS_OR_NAMES = _set(_parts["generations_or_names"])
 NUMBERS = _spellings(_parts["numbers"])
 ABBREVIATIONS = _spellings(_parts["abbreviations"])
 LEGAL_FORMS = _spellings(_parts["legal_forms"])
@@ -79,7 +90,7 @@ QUALIFIERS = _set(_parts["qualifiers"])
 SURNAMES_FIRST = _set(_parts["surnames_first"])
 
 fix_script = _rewriter(_spelling["scripts"])
-SOUND_PASSES = [_rewriter(rules) for rules in _spelling["sounds"]]
+reduce_to_sound = _rewriter(_spelling["sounds"])
 TELLING_ENDINGS = tuple(_spelling["telling_endings"].split())
 VARIANTS = _spellings(_spelling["variants"])
 NICKNAMES, NOT_NICKNAMES = _pairs(_spelling["nicknames"]), _pairs(_spelling["not_nicknames"])

@@ -19,7 +19,7 @@ _NOT_DECOMPOSED = str.maketrans(
 )
 _WRITTEN_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _NOT_LETTERS = re.compile(r"[^a-z0-9+#.]")
-_DOUBLED = re.compile(r"(\D)\1+")
+_DOUBLED = re.compile(r"(\D)(?=\1)")
 _VOWELS = re.compile("[aeiouv]")  # Arabic and Hebrew write u and v with one letter.
 _IDEOGRAPHS = re.compile("[\u3400-\u9fff]")
 _WITHOUT_VOWELS = re.compile("[\u0590-\u06ff]")
@@ -66,7 +66,7 @@ def read_word(written: str) -> Word:
     if lower.isascii():
         plain = written_out = latin = lower.replace("'", "")
     else:
-        plain, written_out = _fold(lower), _fold(lower.translate(_WRITTEN_OUT))
+        plain, written_out = fold(lower), fold(lower.translate(_WRITTEN_OUT))
         latin = plain if plain.isascii() else to_latin(lower)
     is_short = written.endswith(".") or (len(plain) == 1 and plain != plain.upper())
     if plain in rules.ABBREVIATIONS:
@@ -90,7 +90,7 @@ def sound_of(latin: str) -> str:
 
 def consonants(sound: str) -> str:
     """What is left of a word in a script that writes no vowels."""
-    return _DOUBLED.sub(r"\1", _VOWELS.sub("", sound))
+    return _DOUBLED.sub("", _VOWELS.sub("", sound))
 
 
 @lru_cache(CACHED)
@@ -107,15 +107,14 @@ def plain_forms(word: Word, language: str) -> frozenset[str]:
     return frozenset(sound_of(form) for form in forms if len(form) >= _SHORTEST_STEM)
 
 
-def _fold(lower: str) -> str:
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", lower.casefold()))
+def fold(word: str) -> str:
+    """Without case, accents or apostrophes."""
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", word.casefold()))
     return unicodedata.normalize("NFC", bare).translate(_NOT_DECOMPOSED)
 
 
 def _reduced(latin: str) -> str:
-    for rewrite in rules.SOUND_PASSES:
-        latin = rewrite(latin)
-    return _DOUBLED.sub(lambda doubled: doubled[1], latin)
+    return _DOUBLED.sub("", rules.reduce_to_sound(latin))
 
 
 _GREEK_ACCENTS = str.maketrans("άέήίόύώ", "αεηιουω")

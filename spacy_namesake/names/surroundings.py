@@ -1,24 +1,21 @@
 """What the text around a name says of it: its language, a title, a telling neighbour."""
 
 import re
-from collections import Counter
 from enum import IntFlag
+from functools import lru_cache
 
 from . import rules
-from .spelling import read_word
+from .spelling import CACHED, fold
 
-_SAMPLE = 400  # Characters, which hold some thirty frequent words.
+_SAMPLE = 200  # Characters, which hold about ten frequent words.
 _REACH = 40
 _HEADLINE_REACH = 80
 _MOST_TITLES = 3
+_LONGEST_ABBREVIATION = 4
 _CLAUSE_ENDS = frozenset(".!?…:;\"'“‘«„([—–―•*\n")
 _LETTERS = re.compile(r"[^\W\d_]{3,}")
 _SMALL_IN_HEADLINES = frozenset(rules.CONNECTORS) | rules.PARTICLES
-_LANGUAGES_OF = {
-    word: [code for code, other in rules.LANGUAGES.items() if word in other.frequent]
-    for language in rules.LANGUAGES.values()
-    for word in language.frequent
-}
+_FREQUENT = frozenset().union(*(language.frequent for language in rules.LANGUAGES.values()))
 
 
 class Cue(IntFlag):
@@ -34,38 +31,33 @@ class Cue(IntFlag):
     """Besides its leader, another full name nearby has the same short form."""
 
 
+_FREE_CAPITAL, _LOCATIVE, _SPEAKER = Cue.FREE_CAPITAL.value, Cue.LOCATIVE.value, Cue.SPEAKER.value
+
+
 def guess_language(text: str) -> str:
     """The language whose frequent words the text begins with, or an empty string if in doubt."""
-    words = _LANGUAGES_OF.keys() & text[:_SAMPLE].lower().split()
-    votes = Counter([code for word in words for code in _LANGUAGES_OF[word]])
-    most = max(votes.values(), default=0)
-    best = [code for code, count in votes.items() if count == most]
-    return best[0] if len(best) == 1 else ""
+    return _language_of(_FREQUENT.intersection(text[:_SAMPLE].lower().split()))
 
 
 def titles_before(text: str, start: int) -> str:
     """As they are written."""
-    titles: list[str] = []
-    for word in reversed(text[max(start - _REACH, 0) : start].rsplit(None, _MOST_TITLES)):
-        # A full stop may end a sentence: "He met the President. Smith was late."
-        title = read_word(word.lstrip("(\"“„«'‘"))
-        if title.plain not in rules.TITLES or (word.endswith(".") and len(title.plain) > 4):
+    titles = ""
+    for word in text[max(start - _REACH, 0) : start].rsplit(None, _MOST_TITLES)[::-1]:
+        if not (title := _as_title(word)):
             break
-        titles.insert(0, title.written)
-    return " ".join(titles)
+        titles = f"{title} {titles}" if titles else title
+    return titles
 
 
 def read_cues(text: str, start: int, end: int, language: str) -> int:
     """The `Cue` bits that the neighbouring words give."""
     own = rules.language_rules(language)
-    before = "".join(text[max(start - _REACH, 0) : start].lower().rsplit(None, 1)[-1:])
-    after = "".join(text[end : end + _REACH].split(None, 1)[:1]).rstrip(".,:")
-    is_free = opens_clause(text, start) or (not after.islower() and is_headline(text, start, end))
-    return (
-        is_free * Cue.FREE_CAPITAL.value
-        | (before in own.locative) * Cue.LOCATIVE.value
-        | (after in own.speech or before in own.speech) * Cue.SPEAKER.value
-    )
+    before = ["", *text[max(start - _REACH, 0) : start].rsplit(None, 1)][-1]
+    after = [*text[end : end + _REACH].split(None, 1), ""][0].rstrip(".,:")
+    is_amid_capitals = not (before.islower() or after.islower())
+    is_free = opens_clause(text, start) or (is_amid_capitals and is_headline(text, start, end))
+    is_speaker = after in own.speech or before in own.speech
+    return is_free * _FREE_CAPITAL | (before.lower() in own.locative) * _LOCATIVE | is_speaker * _SPEAKER
 
 
 def opens_clause(text: str, start: int) -> bool:
@@ -81,3 +73,19 @@ def is_headline(text: str, start: int, end: int) -> bool:
         before = before.partition(" ")[2]
     words = [w for w in _LETTERS.findall(f"{before} {after}") if w not in _SMALL_IN_HEADLINES]
     return len(words) > 1 and not any(map(str.islower, words))
+
+
+@lru_cache(CACHED)
+def _language_of(frequent: frozenset[str]) -> str:
+    votes = {code: len(frequent & own.frequent) for code, own in rules.LANGUAGES.items()}
+    best, second = sorted(votes, key=votes.__getitem__, reverse=True)[:2]
+    return best if votes[best] > votes[second] else ""
+
+
+@lru_cache(CACHED)
+def _as_title(word: str) -> str:
+    word = word.lstrip("(\"“„«'‘")
+    plain = fold(word.rstrip("."))
+    # A full stop may end a sentence: "He met the President. Smith was late."
+    ends_sentence = word.endswith(".") and len(plain) > _LONGEST_ABBREVIATION
+    return word if plain in rules.TITLES and not ends_sentence else ""

@@ -173,7 +173,8 @@ def _nicknames() -> dict[str, frozenset[str]]:
     from nicknames import NickNamer
 
     listed = {(name, short) for name, own in NickNamer.default_lookup().items() for short in own}
-    pairs = listed.difference(rules.NOT_NICKNAMES).union(rules.NICKNAMES)
+    denied = {pair for one in rules.NOT_NICKNAMES for pair in (one, one[::-1])}
+    pairs = listed.difference(denied).union(rules.NICKNAMES)
     sounds = {name: sound_of(name) for name in {name for pair in pairs for name in pair}}
     related: dict[str, set[str]] = {}
     for name, short in pairs:
