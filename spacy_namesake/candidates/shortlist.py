@@ -28,13 +28,24 @@ _CLOSENESS_RANGE = 24
 
 
 @dataclass(frozen=True)
+class Leads(Table):
+    """How the full name that a mention is short for stands to the entity's names."""
+
+    side: Array
+    """1 where it is one of them, -1 where it is another, and 0 where there is none."""
+    is_namesake: Array
+    """It has the same surname, and cannot be the same person's."""
+    adds_given_name: Array
+    """It is Michael Jordan, and the entity is known only as Jordan."""
+    rarity: Array
+
+
+@dataclass(frozen=True)
 class Candidates(Table):
     """Pairs of a mention and an entity, sorted by mention."""
 
     mention: Array
     row: Array
-    chain: Array
-    name_count: Array
     comparison: Comparison
     """With the entity's closest name."""
     has_conflicting_name: Array
@@ -43,10 +54,7 @@ class Candidates(Table):
     """1 where the entity's names are a woman's, -1 a man's, or else 0."""
     name_stems: Ragged[Array]
     """The words of all the entity's names, as terms."""
-    leader: Array
-    """1 where the mention is short for a name of this entity, -1 for another's, or else 0."""
-    leader_rarity: Array
-    """As `Comparison.rarity`, where `leader` is 1."""
+    lead: Leads
     reading: Readings
     is_given: Array
     """The mention came with its own list of candidates."""
@@ -54,14 +62,6 @@ class Candidates(Table):
     @property
     def is_full_name(self) -> Array:
         return self.reading.is_full_name
-
-    @property
-    def is_abbreviated(self) -> Array:
-        return self.reading.is_abbreviated
-
-    @property
-    def compatible_share(self) -> Array:
-        return 1.0 - self.has_conflicting_name
 
     @property
     def is_look_alike(self) -> Array:
@@ -102,11 +102,8 @@ class _StoredNames:
         stored = kb.select(lambda entities: entities.names, rows)
         self.texts, text = _numbered(stored.values.text.tolist())
         pair, place = stored.expand(entity)
-        only_in = getattr(stored.values, "only_in", np.zeros(len(text), np.uint64))[place]
+        only_in = stored.values.only_in[place]
         is_visible = (only_in == 0) | (only_in != held_out[pair])
-        self.counts = Ragged.from_owners(
-            pair[is_visible], stored.values.count[place[is_visible]], len(row)
-        )
         self.visible = Ragged.from_owners(pair[is_visible], text[place[is_visible]], len(row))
         """Places in `texts`, with a row a pair."""
 
@@ -122,11 +119,6 @@ class _StoredNames:
         closeness = comparison.closeness[trial]
         best = np.flatnonzero(group_ranks(owners, -closeness) == 0)
         conflicts = (comparison.conflict & comparison.is_related)[trial]
-        self.count = np.bincount(
-            owners,
-            self.counts[pairs].values * (comparison.same_name & ~comparison.other_title)[trial],
-            len(pairs),
-        )
         return _Closest(
             comparison[trial[best]], closeness[best], group_max(owners, conflicts, len(pairs))
         )
@@ -177,25 +169,22 @@ def shortlist(
     stored = _StoredNames(kb, row, queries.held_out[query])
     pairs = np.flatnonzero(stored.visible.lengths)
     query, row = query[pairs], row[pairs]
-    agreement, leader_rarity = _agreement(stored, asked, queries.leader[query], pairs)
+    leads = _leads(stored, asked, queries.leader[query], pairs)
     closest = stored.closest(asked, queries.name[query], pairs)
     readings = Readings.of(asked)[queries.name[query]]
     is_given = np.array([ids is not None for ids in queries.lists], bool)[query]
-    kept = np.flatnonzero(_is_close(closest, readings, query, row, kb) | (agreement > 0) | is_given)
+    kept = np.flatnonzero(_is_close(closest, readings, query, row, kb) | (leads.side > 0) | is_given)
 
     mention, place = Ragged.from_owners(query[kept], kept, len(queries.name)).expand(query_of)
     pair = kept[place]
     return Candidates(
         mention=mention,
         row=row[pair],
-        chain=mention,
-        name_count=stored.count[pair],
         comparison=closest.comparison[pair],
         has_conflicting_name=closest.has_conflicting_name[pair],
         named_sex=stored.sexes(pairs[kept])[place],
         name_stems=stored.stems(pairs[kept])[place],
-        leader=agreement[pair],
-        leader_rarity=leader_rarity[pair],
+        lead=leads[pair],
         reading=readings[pair],
         is_given=is_given[pair],
     )
@@ -243,20 +232,22 @@ def _retrieve(
     return np.r_[np.arange(len(queries.name)), followers][query], rows[place]
 
 
-def _agreement(
-    stored: _StoredNames, asked: Sequence[_Asked], leader: Array, pairs: Array
-) -> tuple[Array, Array]:
-    """`Candidates.leader` and `leader_rarity`."""
-    agreement, rarity = np.zeros(len(pairs), np.int8), np.zeros(len(pairs), np.float32)
+def _leads(stored: _StoredNames, asked: Sequence[_Asked], leader: Array, pairs: Array) -> Leads:
     following = np.flatnonzero(leader >= 0)
-    closest = stored.closest(asked, leader[following], pairs[following])
-    match = closest.comparison
-    # Of an entity that is known only as Smith, "John Smith" says nothing either way.
-    is_unknown = match.extra_first_word & ~match.words_shared & ~closest.has_conflicting_name
-    is_unknown &= ~match.other_word
-    agreement[following] = np.select([is_unknown, match.is_another], [0, -1], 1)
-    rarity[following] = match.rarity * ~match.is_another
-    return agreement, rarity
+    match = stored.closest(asked, leader[following], pairs[following]).comparison
+
+    def spread(column: Array) -> Array:
+        whole = np.zeros(len(pairs), column.dtype)
+        whole[following] = column
+        return whole
+
+    has_surname = match.is_related & ~match.extra_last_word & ~match.missing_last_word
+    return Leads(
+        side=spread(np.where(match.is_another, -1, 1).astype(np.int8)),
+        is_namesake=spread(has_surname & (match.conflict | match.other_number)),
+        adds_given_name=spread(has_surname & match.extra_first_word & ~match.missing_word),
+        rarity=spread(match.rarity),
+    )
 
 
 def _is_close(

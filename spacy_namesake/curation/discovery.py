@@ -13,9 +13,9 @@ from ..candidates.coreference import read_namings
 from ..columns import Array
 from ..kb.store import KnowledgeBase
 from ..linker import Linker
+from ..names import parse_names
 from ..records import NIL, Document, Link, Mention
 from ..text.batch import Batch
-from ..text.names import parse_names
 from .grouping import group
 from .likeness import Likeness, summed_contexts
 

@@ -12,7 +12,7 @@ from sklearn.cluster import AgglomerativeClustering
 
 from ..candidates.comparison import compare
 from ..columns import Array, slices
-from ..text.names import Names
+from ..names import Names
 from .likeness import Likeness
 
 # What two names add to the likeness of their contexts. Chains join if the mean is above 0,

@@ -8,7 +8,7 @@ import numpy as np
 from ..columns import Array, group_max, unique_pairs
 from ..kb.store import KnowledgeBase
 from ..linker import Linker
-from ..text.names import parse_names
+from ..names import parse_names
 
 ENOUGH_EXAMPLES = 5
 

@@ -48,7 +48,7 @@ def word_frequency(word: str, language: str = "en") -> float:
 
 
 def has_dictionary(language: str) -> bool:
-    return not language or language in _DICTIONARIES
+    return language in _DICTIONARIES
 
 
 def is_given_name(word: Word) -> bool:

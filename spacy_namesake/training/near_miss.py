@@ -15,9 +15,9 @@ from ..encoding.base import are_descriptions
 from ..encoding.padded import states_of
 from ..encoding.pooling import context_weights, first_pieces
 from ..encoding.transformer import TransformerEncoder
+from ..names import parse_names
 from ..settings import Settings
 from ..text.batch import Batch
-from ..text.names import parse_names
 from .loop import TuningResult, optimise
 
 # An entity with fewer documents would only be learned by heart.
