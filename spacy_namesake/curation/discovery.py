@@ -10,15 +10,18 @@ from itertools import groupby, tee
 import numpy as np
 
 from ..candidates.coreference import read_namings
-from ..columns import Array
+from ..columns import Array, find
 from ..kb.store import KnowledgeBase
 from ..linker import Linker
 from ..names import parse_names
 from ..records import NIL, Document, Link, Mention
 from ..text.batch import Batch
-from .grouping import group
+from .circles import find_circles
+from .grouping import group, is_contested
 from .likeness import Likeness, summed_contexts
 
+# These chains make enough pairs to show how alike unrelated contexts are.
+_SAMPLE = 300
 _LONGEST_SLUG = 40
 
 
@@ -40,6 +43,8 @@ class Proposal:
 class _Stranger:
     place: int
     """Of its document in the input, since ids may repeat."""
+    checksum: int
+    """Of its document's text."""
     document: Document
     mention: Mention
     link: Link
@@ -59,20 +64,23 @@ def discover(
 
 def propose(linker: Linker, linked: Iterable[tuple[Document, Sequence[Link]]]) -> list[Proposal]:
     """`discover`, for documents that have been linked already."""
-    strangers = [
-        _Stranger(place, document, mention, link)
-        for place, (document, links) in enumerate(linked)
-        for mention, link in zip(document.mentions, links, strict=True)
-        if link.entity == NIL
-    ]
+    strangers = []
+    for place, (document, links) in enumerate(linked):
+        checksum = zlib.crc32(document.text.encode("utf8", "replace"))
+        strangers += [
+            _Stranger(place, checksum, document, mention, link)
+            for mention, link in zip(document.mentions, links, strict=True)
+            if link.entity == NIL
+        ]
     if not strangers:
         return []
     groups: dict[int, list[_Stranger]] = {}
     for stranger, label in zip(strangers, _group_labels(linker, strangers).tolist(), strict=True):
         groups.setdefault(label, []).append(stranger)
-    taken: set[str] = set()
     largest_first = sorted(groups.values(), key=len, reverse=True)
-    return [_proposal(members, linker.kb, taken) for members in largest_first]
+    names = [_commonest_name(members) for members in largest_first]
+    ids = _new_ids(names, [members[0].checksum for members in largest_first], linker.kb)
+    return list(map(_proposal, ids, names, largest_first))
 
 
 def _group_labels(linker: Linker, strangers: Sequence[_Stranger]) -> Array:
@@ -81,38 +89,61 @@ def _group_labels(linker: Linker, strangers: Sequence[_Stranger]) -> Array:
     namings, chain = read_namings(batch, use_document=linker.settings.scorer.use_document)
     firsts = np.unique(chain, return_index=True)[1]
     leaders, written = namings.leader[firsts].tolist(), namings.name[firsts].tolist()
-    texts = [leader or name for leader, name in zip(leaders, written, strict=True)]
-    spellings = {text: row for row, text in enumerate(dict.fromkeys(texts))}
-    names, full_name = parse_names(list(spellings)), np.array([spellings[text] for text in texts])
-    document, surname = batch.document, names.surname[full_name]
-    likeness = Likeness(
-        *summed_contexts(linker.observer, batch.documents, chain), surname, document[firsts]
-    )
+    names = [leader or name for leader, name in zip(leaders, written, strict=True)]
+    labels, contested = np.empty(len(firsts), np.int64), []
+    for circle in find_circles(names):
+        labels[circle.chains] = circle.chains[0]
+        if is_contested(circle):
+            contested.append(circle)
+    if not contested:
+        return labels[chain]
 
-    labels = np.empty(len(firsts), np.int64)
-    order = np.argsort(surname, kind="stable")
-    for block in np.split(order, np.unique(surname[order], return_index=True)[1][1:]):
-        for members in group(block, names, full_name, likeness):
-            labels[members] = members[0]
+    # Only these chains' contexts are read, and those of a sample that sets the scale.
+    sample = np.arange(0, len(firsts), len(firsts) // _SAMPLE + 1)
+    read = np.unique(np.concatenate([sample, *(circle.chains for circle in contested)]))
+    surname = parse_names([names[each] for each in sample]).surname
+    document = batch.document[firsts[sample]]
+    likeness = Likeness(
+        *summed_contexts(linker.observer, batch.documents, find(read, chain)),
+        np.searchsorted(read, sample),
+        (surname[:, None] != surname) & (document[:, None] != document),
+    )
+    renumbered = (replace(c, chains=np.searchsorted(read, c.chains)) for c in contested)
+    for members in group(renumbered, likeness):
+        labels[read[members]] = read[members[0]]
     return labels[chain]
 
 
 def _labelled(strangers: Iterable[_Stranger], ids: Iterable[str]) -> Iterator[Document]:
     for _, run in groupby(zip(strangers, ids, strict=True), lambda pair: pair[0].place):
         own = list(run)
-        mentions = tuple(Mention(s.mention.start, s.mention.end, id) for s, id in own)
+        mentions = tuple(
+            Mention(s.mention.start, s.mention.end, id, label=s.mention.label) for s, id in own
+        )
         yield replace(own[0][0].document, mentions=mentions)
 
 
-def _proposal(members: Sequence[_Stranger], kb: KnowledgeBase, taken: set[str]) -> Proposal:
+def _commonest_name(members: Sequence[_Stranger]) -> str:
     uses = Counter(member.name for member in members)
-    name = " ".join(max(uses, key=lambda name: uses[name] * len(name.split())).split())
-    # The checksum keeps the ids from two corpora apart, even before either is added.
-    slug = "-".join(re.findall(r"\w+", name.casefold()))[:_LONGEST_SLUG] or "entity"
-    number = zlib.crc32(members[0].document.text.encode("utf8", "replace"))
-    while (id := f"{slug}-{number % 16**6:06x}") in taken or id in kb:
-        number += 1
-    taken.add(id)
+    return " ".join(max(uses, key=lambda name: uses[name] * len(name.split())).split())
+
+
+def _new_ids(names: Sequence[str], checksums: Sequence[int], kb: KnowledgeBase) -> list[str]:
+    """The checksum keeps the ids from two corpora apart, even before either is added."""
+    slugs = ["-".join(re.findall(r"\w+", name.casefold()))[:_LONGEST_SLUG] for name in names]
+    ids, taken = [""] * len(names), set()
+    wanting, attempt = list(range(len(names))), 0
+    while wanting:
+        tried = [f"{slugs[i] or 'entity'}-{(checksums[i] + attempt) % 16**6:06x}" for i in wanting]
+        for place, id, row in zip(wanting, tried, kb.find(tried).tolist(), strict=True):
+            if row < 0 and id not in taken:
+                ids[place] = id
+                taken.add(id)
+        wanting, attempt = [place for place in wanting if not ids[place]], attempt + 1
+    return ids
+
+
+def _proposal(id: str, name: str, members: Sequence[_Stranger]) -> Proposal:
     rivals = Counter(m.link.candidates[0][0] for m in members if m.link.candidates)
     documents = list(_labelled(members, [id] * len(members)))
     return Proposal(

@@ -4,65 +4,99 @@ One name mostly means one stranger, and two contexts say little. So a group is s
 the parts hold together clearly better than they hold to each other.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from statistics import median_low
 
 import numpy as np
-from sklearn.cluster import AgglomerativeClustering
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
 
-from ..candidates.comparison import compare
 from ..columns import Array, slices
-from ..names import Names
+from .circles import Circle
 from .likeness import Likeness
 
-# What two names add to the likeness of their contexts. Chains join if the mean is above 0,
-# so for a short form or another title the contexts decide.
-_SAME_NAME, _CONFLICT = 3, -1e7
-_COHESION_SHARE, _CHANCE_MARGIN = 0.7, 1.6
+# Parts are distinct if their likeness to each other is under this share of their own.
+_COHESION_SHARE = 0.7
+# Scales the likeness that a small part of many chains has by chance.
+_CHANCE_MARGIN = 1.6
 # By words alone, one entity's stock phrases can look like several entities.
 _MARGIN_WITH_VECTORS, _MARGIN_BY_WORDS = 0.5, 1.0
+# One odd context is no evidence of another entity.
 _SMALLEST_PART = 2
+# The likeness, in deviations, of contexts that are plainly on one subject.
 _TIGHT = 4
-_AT_ONCE = 1000
+# Clustering takes the square of this in memory, and its cube in time.
+_AT_ONCE = 500
+# Comparing so many contexts with each other takes hardly longer than comparing two.
+_BATCH = 128
 
 
-def group(chains: Array, names: Names, name: Array, likeness: Likeness) -> Iterator[Array]:
-    """The groups among some chains. `name` gives every chain's row of `names`."""
+def is_contested(circle: Circle) -> bool:
+    """Whether contexts could divide a circle."""
+    return len(circle.chains) >= 2 * _SMALLEST_PART or circle.affinity.min() <= 0
+
+
+def group(circles: Iterable[Circle], likeness: Likeness) -> Iterator[Array]:
+    """The chains of each group."""
     margin = _MARGIN_WITH_VECTORS if likeness.has_vectors else _MARGIN_BY_WORDS
-    while len(chains) >= 2 * _SMALLEST_PART or len(np.unique(name[chains])) > 1:
-        # Of very many, a sample is grouped, and the others join those groups where they fit.
-        is_sampled = np.arange(len(chains)) % -(-len(chains) // _AT_ONCE) == 0
-        sample, others = chains[is_sampled], chains[~is_sampled]
-        contexts = likeness.between(sample, sample)
-        affinity = contexts + _name_affinity(names, name[sample], name[sample])
-        groups = [part for joined in _joined(affinity) for part in _split(joined, contexts, margin)]
+    for some in _batches(circles):
+        if len(some[0].chains) > _AT_ONCE:
+            yield from _group_by_sample(some[0], likeness, margin)
+            continue
+        chains, end = np.concatenate([circle.chains for circle in some]), 0
+        contexts = likeness.between(chains, chains)
+        for circle in some:
+            own = slice(end, end := end + len(circle.chains))
+            affinity = circle.affinity[np.ix_(circle.name, circle.name)]
+            yield from (circle.chains[g] for g in _groups(contexts[own, own], affinity, margin))
 
+
+def _batches(circles: Iterable[Circle]) -> Iterator[list[Circle]]:
+    batch: list[Circle] = []
+    size = 0
+    for circle in circles:
+        if batch and size + len(circle.chains) > _BATCH:
+            yield batch
+            batch, size = [], 0
+        batch.append(circle)
+        size += len(circle.chains)
+    if batch:
+        yield batch
+
+
+def _group_by_sample(circle: Circle, likeness: Likeness, margin: float) -> Iterator[Array]:
+    """Group a sample. The others join those groups where they fit, or else go round again."""
+    chains, left = circle.chains, np.arange(len(circle.chains))
+    while len(left) > 1:
+        is_sampled = np.arange(len(left)) % -(-len(left) // _AT_ONCE) == 0
+        sample, others = left[is_sampled], left[~is_sampled]
+        contexts = likeness.between(chains[sample], chains[sample])
+        groups = _groups(contexts, circle.between(sample, sample), margin)
         homes = np.full(len(others), -1)
         for some in slices(len(others), _AT_ONCE):
-            affinity = likeness.between(others[some], sample)
-            affinity += _name_affinity(names, name[others[some]], name[sample])
+            affinity = likeness.between(chains[others[some]], chains[sample])
+            affinity += circle.between(others[some], sample)
             means = np.stack([affinity[:, members].mean(axis=1) for members in groups], axis=1)
             homes[some] = np.where(means.max(axis=1) > 0, means.argmax(axis=1), -1)
         for home, members in enumerate(groups):
-            yield np.r_[sample[members], others[homes == home]]
-        chains = others[homes < 0]
-    if len(chains):
-        yield chains
+            yield chains[np.r_[sample[members], others[homes == home]]]
+        left = others[homes < 0]
+    if len(left):
+        yield chains[left]
 
 
-def _name_affinity(names: Names, left: Array, right: Array) -> Array:
-    (left, row), (right, column) = (np.unique(side, return_inverse=True) for side in (left, right))
-    pairs = compare(names, left.repeat(len(right)), names, np.tile(right, len(left)))
-    affinity = _SAME_NAME * (pairs.same_name & ~pairs.other_title) + _CONFLICT * pairs.conflict
-    return affinity.reshape(len(left), len(right))[np.ix_(row, column)]
+def _groups(contexts: Array, names: Array, margin: float) -> list[Array]:
+    """From the likeness of the contexts and the affinity of the names. Both are square."""
+    joined = _joined(contexts + names)
+    return [part for members in joined for part in _split(members, contexts, margin)]
 
 
 def _joined(affinity: Array) -> list[Array]:
+    """Join by average linkage, while the mean affinity is above 0."""
     ceiling = max(affinity.max(), 0) + 1
-    labels = AgglomerativeClustering(
-        None, metric="precomputed", linkage="average", distance_threshold=ceiling
-    ).fit_predict(ceiling - affinity)
-    return [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
+    tree = linkage(squareform(ceiling - affinity, checks=False), "average")
+    labels = fcluster(tree, ceiling, "distance")
+    return [np.flatnonzero(labels == label) for label in range(1, labels.max() + 1)]
 
 
 def _split(members: Array, likeness: Array, margin: float) -> list[Array]:

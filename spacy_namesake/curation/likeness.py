@@ -27,7 +27,6 @@ _VIEWS = {
 }
 # Those values count as this many pairs beside the corpus's own.
 _PRIOR_PAIRS = 200
-_SAMPLE = 300
 # Two copies of one sentence prove no more than two texts on one subject.
 _HIGHEST = 6
 _LEXICON_DOCUMENTS = 2_000
@@ -36,18 +35,22 @@ _LEXICON_DOCUMENTS = 2_000
 def summed_contexts(
     observer: Observer, documents: Sequence[Document], chain: Array
 ) -> tuple[csr_array, Array]:
-    """For each chain of the documents' mentions, its terms and its unit context vector."""
+    """For each chain of the documents' mentions, its terms and its unit context vector.
+
+    Chains are numbered from 0, and a mention whose chain is -1 is not read.
+    """
     if not observer.settings.encoder.context:
         # A first-token vector says more about the name than about its bearer.
         observer = replace(observer, encoder=NoEncoder())
     if observer.lexicon.is_flat:
         lexicon = Lexicon.fit(Batch.of(documents[:_LEXICON_DOCUMENTS]), background())
         observer = replace(observer, lexicon=lexicon)
-    parts = []
+    parts, end = [], 0
     for some in batched(documents, lambda document: document):
-        seen = observer.observe(Batch.of(some))
-        rows = np.arange(len(seen))
-        parts.append(seen.examples(rows, rows, Source.INFERRED).contexts.values)
+        batch = Batch.of(some)
+        rows = np.flatnonzero(chain[end : (end := end + len(batch))] >= 0)
+        parts.append(observer.observe(batch).examples(rows, rows, Source.INFERRED).contexts.values)
+    chain = chain[chain >= 0]
     contexts, weights = concat(parts)[np.argsort(chain, kind="stable")], np.ones(len(chain))
     bounds = np.r_[0, np.cumsum(np.bincount(chain))]
     vectors = weighted_vectors(contexts.context, weights, bounds)
@@ -57,12 +60,11 @@ def summed_contexts(
 class Likeness:
     """Counts deviations above what contexts of different names have in common."""
 
-    def __init__(self, terms: csr_array, contexts: Array, surname: Array, document: Array) -> None:
+    def __init__(self, terms: csr_array, contexts: Array, some: Array, unrelated: Array) -> None:
+        """`unrelated` marks the pairs of the rows `some` that set the scale. Shape (some, some)."""
         self._terms, self._contexts = terms, contexts
         self.has_vectors = contexts.shape[1] > 0
         self._scales = {}
-        some = np.arange(0, len(contexts), len(contexts) // _SAMPLE + 1)
-        unrelated = _differ(surname[some]) & _differ(document[some])
         for view, (weight, mean, deviation) in _VIEWS.items():
             if view == "context" and not self.has_vectors:
                 continue
@@ -73,7 +75,7 @@ class Likeness:
             self._scales[view] = weight, mean, np.sqrt(variance)
 
     def between(self, left: Array, right: Array) -> Array:
-        """For these rows of the entities. Shape (left, right)."""
+        """For these chains. Shape (left, right)."""
         total = sum(
             weight * (self._cosines(view, left, right) - mean) / deviation
             for view, (weight, mean, deviation) in self._scales.items()
@@ -94,7 +96,3 @@ class Likeness:
         dots = (bags[: len(left)] @ bags[len(left) :].T).toarray()
         # Most of these cosines are small, and the root spreads them out.
         return np.sqrt(dots / lengths[: len(left), None] / lengths[len(left) :])
-
-
-def _differ(values: Array) -> Array:
-    return values[:, None] != values

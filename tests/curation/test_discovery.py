@@ -5,7 +5,7 @@ from string import ascii_lowercase
 import pytest
 
 from spacy_namesake import Entity, discover
-from spacy_namesake.curation import grouping
+from spacy_namesake.curation import circles, grouping
 
 CHEMIST = [
     "{Zadok Quill} mixed the acid with a catalyst in the laboratory.",
@@ -91,6 +91,23 @@ def test_many_strangers_of_one_name(core_linker, corpus):
     texts = ["{Zadok} " + " ".join(rng.sample(topic, 8)) for topic in topics for _ in range(6)]
     groups = members(discover(core_linker("fast"), corpus(texts)))
     assert sorted(mode(n // 6 for n in group) for group in groups) == list(range(15))
+
+
+def test_names_are_compared_in_small_sets_however_many_share_a_surname(monkeypatch):
+    rng = random.Random(0)
+    given = sorted({"".join(rng.choices(ascii_lowercase, k=9)).title() for _ in range(300)})
+    compared = []
+    affinity = circles._affinity
+    monkeypatch.setattr(circles, "_affinity", lambda t: compared.append(len(t)) or affinity(t))
+    found = circles.find_circles([f"{name} Quill" for name in given * 2])
+    assert sorted(circle.chains.tolist() for circle in found) == [[n, n + 300] for n in range(300)]
+    assert max(compared) <= 24
+
+
+def test_a_father_and_a_son_or_a_husband_and_a_wife_are_never_joined(core_linker, corpus):
+    names = ["Zadok Quill", "Zadok Quill Jr.", "Mr Yorick", "Mrs Yorick", "Quill, Zadok"]
+    texts = [f"{{{name}}} mixed the acid in the laboratory." for name in names]
+    assert members(discover(core_linker("fast"), corpus(texts))) == [[0, 4], [1], [2], [3]]
 
 
 def test_odd_input(core_linker, marked):

@@ -1,0 +1,96 @@
+"""Sort chains of mentions into circles: small sets whose names could be one entity's.
+
+Contexts are compared only within a circle, which keeps discovery linear in the mentions.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..candidates.comparison import compare_texts
+from ..columns import Array
+from ..names import Name, parse_name
+
+# What two names add to the likeness of their contexts. Chains join if the mean is above 0,
+# so for a short form or another title the contexts decide.
+_SAME_NAME, _CONFLICT = 3, -1e7
+# Every pair of so many names is compared. Among more, a short form could be anybody's.
+_MOST_NAMES = 24
+
+
+@dataclass(frozen=True)
+class Circle:
+    chains: Array
+    name: Array
+    """Each chain's row of `affinity`."""
+    affinity: Array
+    """Shape (names, names)."""
+
+    def between(self, left: Array, right: Array) -> Array:
+        """The affinity of the names at these places in `chains`. Shape (left, right)."""
+        return self.affinity[np.ix_(self.name[left], self.name[right])]
+
+
+def find_circles(names: Sequence[str]) -> Iterator[Circle]:
+    """From the fullest name of each chain."""
+    chains_of: dict[str, list[int]] = defaultdict(list)
+    spelling: dict[str, str] = {}
+    for chain, text in enumerate(names):
+        chains_of[spelling.setdefault(parse_name(text).whole, text)].append(chain)
+    for family in _by(chains_of, lambda name: name.surnames[0].sound):
+        if len(family) == 1:  # Most are, so it pays to spare them the rest.
+            chains = np.array(chains_of[family[0]])
+            yield Circle(chains, np.zeros_like(chains), np.full((1, 1), _SAME_NAME))
+            continue
+        for block in _blocks(family):
+            affinity = _affinity(block)
+            for rows in _connected(affinity >= 0):
+                own = [chains_of[block[row]] for row in rows]
+                chains = np.concatenate(own)
+                name = np.repeat(np.arange(len(own)), [len(each) for each in own])
+                order = np.argsort(chains)
+                yield Circle(chains[order], name[order], affinity[np.ix_(rows, rows)])
+
+
+def _blocks(texts: list[str], letters: int = 1) -> Iterator[list[str]]:
+    """The more names have one surname, the more of their first letters have to agree."""
+    if len(texts) <= _MOST_NAMES:
+        yield texts
+    elif all(len(parse_name(text).joined) < letters for text in texts):  # Only titles differ.
+        yield from (texts[at : at + _MOST_NAMES] for at in range(0, len(texts), _MOST_NAMES))
+    else:
+        for part in _by(texts, lambda name: name.joined[:letters]):
+            yield from _blocks(part, letters + 1)
+
+
+def _by(texts: Iterable[str], key: Callable[[Name], str]) -> Iterable[list[str]]:
+    parts = defaultdict(list)
+    for text in texts:
+        parts[key(parse_name(text))].append(text)
+    return parts.values()
+
+
+def _affinity(texts: Sequence[str]) -> Array:
+    affinity = np.eye(len(texts)) * _SAME_NAME
+    if len(texts) > 1:
+        left, right = np.nonzero(affinity == 0)
+        pairs = compare_texts(
+            (texts[i], "", "", texts[j]) for i, j in zip(left.tolist(), right.tolist(), strict=True)
+        )
+        is_other = (
+            pairs.conflict | pairs.conflicting_title | (pairs.other_number & pairs.words_shared)
+        )
+        affinity[left, right] = np.where(
+            is_other, _CONFLICT, _SAME_NAME * (pairs.same_name & ~pairs.other_title)
+        )
+    return np.minimum(affinity, affinity.T)
+
+
+def _connected(is_linked: Array) -> Iterator[Array]:
+    """The rows of each connected part of a small graph in which every row has its own link."""
+    while ((reach := is_linked @ is_linked) != is_linked).any():
+        is_linked = reach
+    for first in sorted(set(is_linked.argmax(axis=1).tolist())):
+        yield np.flatnonzero(is_linked[first])
