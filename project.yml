@@ -1,10 +1,13 @@
 title: spacy-namesake
 description: >
-  Build and evaluate an entity linker. The default corpus is a small, model-written sample. For
-  another one, or another config: `spacy project run all . --vars.corpus FOLDER --vars.config fast`.
-  docs/workflow.md explains every variable.
+  Build and evaluate an entity linker, from a list and texts (`from-list`) or from labelled mentions
+  (`all`). The default data is a small, model-written sample. For other data, or another config:
+  `spacy project run all . --vars.corpus FOLDER --vars.config fast`. docs/workflow.md explains every
+  variable.
 
 vars:
+  list: assets/entities.csv
+  texts: assets/train.jsonl
   corpus: assets
   extension: jsonl
   config: default
@@ -26,11 +29,45 @@ vars:
 directories: [output/packages]
 
 workflows:
+  from-list: [build-from-list, link, ask]
   all: [convert, tune, build, adjust, evaluate]
   experiments: [tune-bert, namesakes-sweeps, arnn-ablations]
   namesakes: [namesakes-download, tune-bert, namesakes-evaluate]
 
 commands:
+  - name: build-from-list
+    help: Build a linker from the entity list and the texts. No label is read
+    script:
+      - >-
+        python -m spacy_namesake build output/from-list --entities ${vars.list} --texts ${vars.texts}
+        --config ${vars.config} --lang ${vars.lang} --encoder=${vars.encoder} --base=${vars.base}
+        --device ${vars.device}
+    deps: ["${vars.list}", "${vars.texts}", configs]
+    outputs: [output/from-list/config.cfg]
+
+  - name: link
+    help: Link the texts with that linker, to a table
+    script:
+      - >-
+        python -m spacy_namesake link output/from-list ${vars.texts} --output output/links.csv
+        --device ${vars.device}
+    deps: [output/from-list, "${vars.texts}"]
+    outputs: [output/links.csv]
+
+  - name: ask
+    help: Write the questions whose answers would help most, for `namesake learn`
+    script:
+      - >-
+        python -m spacy_namesake review output/from-list ${vars.texts} --output output/questions.csv
+        --limit 25
+    deps: [output/from-list, "${vars.texts}"]
+
+  - name: show-from-list
+    help: Link a few test texts with that linker, and print the links
+    script:
+      - python -m scripts.show output/from-list ${vars.corpus}/test.${vars.extension}
+    deps: [output/from-list]
+
   - name: convert
     help: Check the corpus's train, dev and test files, and write them as JSON lines
     script:

@@ -13,7 +13,10 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 TASKS = {
-    "demo": ["python -m spacy project run all", "python -m spacy project run show"],
+    "demo": [
+        f"python -m spacy project run {name}"
+        for name in ("from-list", "show-from-list", "all", "show")
+    ],
     "test": ["python -m pytest"],
     "lint": ["ruff check", "ruff format --check", "mypy", "lint-imports"],
     "slow": ["python -m pytest -m slow --numprocesses 2 --dist worksteal"],
@@ -25,8 +28,9 @@ def main() -> None:
     parser.add_argument(
         "task",
         choices=TASKS,
-        help="demo: build a linker from the sample and show its links; test: the quick tests; "
-        "lint: style, types and imports; slow: the tests of installs, kills and clusters",
+        help="demo: build linkers from the sample, without labels and with them, and show their "
+        "links; test: the quick tests; lint: style, types and imports; slow: the tests of "
+        "installs, kills and clusters",
     )
     task = parser.parse_args().task
     if sys.version_info < (3, 11):  # noqa: UP036

@@ -150,7 +150,7 @@ def test_a_worker_is_killed_midway(namesake, cluster, pipeline_folder, assets, t
 def test_a_build_encodes_on_the_workers(
     namesake, cluster, assets, tiny_bert, tmp_path, test_documents
 ):
-    options = ("--encoder", tiny_bert, "--tune-steps", 2)
+    options = ("--encoder", tiny_bert, "--tune-steps", 2, "--texts", assets / "dev.jsonl")
     scheduler = ("--scheduler", cluster.scheduler.address)
     namesake("build", assets / "train.jsonl", tmp_path / "here", *options)
     namesake("build", assets / "train.jsonl", tmp_path / "there", *options, *scheduler)

@@ -100,7 +100,7 @@ def test_another_encoder_is_noticed(folder):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 2}, "format version 2.*Upgrade"),
+        ({"format_version": 3}, "format version 3.*Upgrade"),
         ({"settings": {"seed": 1}}, "was altered"),
         ({"arrays": {"../other": "00000000"}}, "was altered"),
     ],

@@ -31,7 +31,15 @@ for command in (
     app.command()(command)
 
 kb = typer.Typer(help="Inspect and edit a pipeline's knowledge base.", no_args_is_help=True)
-for kb_command in (curating.info, editing.add, editing.remove, editing.merge, curating.audit):
+for kb_command in (
+    curating.info,
+    editing.add,
+    editing.retract,
+    editing.remove_alias,
+    editing.remove,
+    editing.merge,
+    curating.audit,
+):
     kb.command()(kb_command)
 app.add_typer(kb, name="kb")
 

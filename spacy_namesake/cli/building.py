@@ -1,8 +1,10 @@
 """`build`, and its two steps that can run alone: `tune` and `adjust`."""
 
+from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -11,6 +13,9 @@ from ..atomic import refuse_overwrite
 from ..errors import NamesakeError
 from ..records import Document
 from . import options
+
+if TYPE_CHECKING:
+    from ..formats import Row
 
 Steps = Annotated[int | None, Option(min=0, help="Tuning steps, if not the config's. 0 is none.")]
 DiscardEdits = Annotated[
@@ -26,15 +31,19 @@ def build(
             metavar="[TRAIN] OUT", help="Labelled mentions, and the pipeline folder to write."
         ),
     ],
+    entities: Annotated[
+        str | None,
+        Option(metavar="PATH", help="A list of ids and names, with whatever else is known."),
+    ] = None,
+    texts: Annotated[
+        str | None,
+        Option(metavar="PATH", help="Documents to learn from, as for `link`. They need no labels."),
+    ] = None,
     dev: options.Dev = None,
     config: options.Config = "default",
     lang: options.Lang = None,
     encoder: options.EncoderName = None,
     base: Base = None,
-    entities: Annotated[
-        str | None,
-        Option(metavar="PATH", help="A list of ids, names, aliases, descriptions and URLs."),
-    ] = None,
     precision: options.Precision = None,
     tune_steps: Steps = None,
     adjust: Annotated[
@@ -49,16 +58,17 @@ def build(
     encoding: options.Encoding = "utf-8",
     skip_invalid: options.SkipInvalid = False,
 ) -> None:
-    """Build a spaCy pipeline from labelled mentions, an entity list, or both."""
+    """Build a spaCy pipeline from an entity list, labelled mentions, or both, and from texts."""
     if len(paths) > 2 or (len(paths) == 1 and not entities):
         raise NamesakeError("Give TRAIN and OUT, or OUT alone with --entities.")
     train, out = paths[0] if len(paths) == 2 else None, paths[-1]
-    refuse_overwrite(out, train, dev, entities, config, encoder, base)
-    from ..formats import read_entities
+    refuse_overwrite(out, train, dev, entities, texts, config, encoder, base)
+    from ..formats import EntityList, read_entity_list
 
     documents = options.read_documents(train, encoding, skip_invalid)
     dev_documents = _read_dev(dev, encoding, skip_invalid)
-    listed = read_entities(entities, encoding=encoding) if entities else []
+    listed = read_entity_list(entities, encoding=encoding) if entities else EntityList([])
+    rows = _open_texts(texts, encoding, skip_invalid) if texts else None
     from ..pipeline import folders
     from ..pipeline.journal import Journal
     from ..training.tuning import holds_only_a_note
@@ -66,7 +76,8 @@ def build(
     if encoder and holds_only_a_note(Path(encoder)):
         encoder = None
     is_replacing = out.exists() and not discard_edits
-    folders.check_output(out, Journal.of_build(documents, listed) if is_replacing else None)
+    inputs = Journal.of_build(documents, listed.entities) if is_replacing else None
+    folders.check_output(out, inputs)
     nlp = folders.new_pipeline(config, lang=lang, base=base)
     linker = folders.linker_in(nlp)
     linker.runtime = linker.runtime.on(device)
@@ -83,7 +94,9 @@ def build(
 
             remote = encoding_on(scheduler, linker.settings, linker.runtime)
             linker.runtime = stack.enter_context(remote)
-        summary = linker.fit(documents, entities=listed, dev=dev_documents, precision=precision)
+        summary = linker.fit(
+            documents, entities=listed, texts=rows, dev=dev_documents, precision=precision
+        )
     del documents, listed  # Saving a large KB needs their room.
     folders.save(nlp, out, discard_edits=discard_edits)
     typer.echo(
@@ -151,6 +164,17 @@ def adjust(
     linker.core = build.calibrate(linker.core, documents, precision)
     folders.save(nlp, out, discard_edits=discard_edits)
     typer.echo(f"Saved {out}. It links at {linker.core.settings.scorer.threshold:.3g} and up.")
+
+
+def _open_texts(path: str, encoding: str, skip_invalid: bool) -> Iterator["Row"]:
+    """A stream whose first row is read now, so that a wrong file is refused before any work."""
+    from ..formats import read_rows
+
+    on_invalid = options.report_skipped if skip_invalid else None
+    rows = read_rows(path, encoding=encoding, on_invalid=on_invalid, shards=True)
+    if (first := next(rows, None)) is None:
+        raise NamesakeError(f"{path} has no documents. Leave out --texts.")
+    return chain([first], rows)
 
 
 def _read_dev(dev: Path | None, encoding: str, skip_invalid: bool) -> list[Document]:

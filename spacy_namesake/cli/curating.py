@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from ..atomic import refuse_overwrite
+from ..records import NIL
 from . import options
 from .evaluating import write_results
 
@@ -93,9 +94,7 @@ def discover(
     source: Annotated[Path, Argument(metavar="INPUT", help="Documents, as for `link`.")],
     output: Annotated[
         Path | None,
-        Option(
-            help="Write the proposals here for `kb add`: JSON lines, or .csv for a spreadsheet."
-        ),
+        Option(help="Write the proposals here for `kb add`: a sheet (.csv, .xlsx) or JSON lines."),
     ] = None,
     top: Top = 20,
     threshold: options.Threshold = None,
@@ -106,17 +105,22 @@ def discover(
     """Group the mentions that get NIL into proposed new entities, the largest first."""
     refuse_overwrite(output, pipeline, source)
     from ..curation.discovery import propose
+    from ..curation.proposals import write_proposals
     from ..evaluation.excerpts import Excerpt
-    from ..formats import read_rows, write_labelled
+    from ..formats import read_rows
     from ..pipeline import folders
     from ..pipeline.rows import link_rows
     from ..progress import progress
 
     on_invalid = options.report_skipped if skip_invalid else None
-    rows = list(read_rows(source, encoding=encoding, on_invalid=on_invalid))
+    rows = read_rows(source, encoding=encoding, on_invalid=on_invalid)
     nlp, linker = folders.load(pipeline, threshold=threshold, device=device)
-    linked = link_rows(nlp, linker, progress(rows, "Linking"))
-    proposals = propose(linker.core, ((document, links) for _, document, links in linked))
+    linked = [
+        (document, links)
+        for _, document, links in link_rows(nlp, linker, progress(rows, "Linking"))
+        if any(link.entity == NIL for link in links)
+    ]
+    proposals = propose(linker.core, linked)
     mentions = sum(proposal.mentions for proposal in proposals)
     lines = [f"{mentions:,} mentions got NIL. Proposed entities: {len(proposals):,}"]
     for proposal in proposals[:top]:
@@ -124,7 +128,7 @@ def discover(
         lines.append(f"  {proposal.mentions:>4,}  {proposal.id} ({proposal.name}){rival}")
         lines += [f"        {Excerpt.of(d, d.mentions[0])}" for d in proposal.documents[:2]]
     if output:
-        write_labelled(output, (d for proposal in proposals for d in proposal.documents))
+        write_proposals(output, proposals, linked, linker.core, source, encoding)
         lines += ["", f"Saved {output}. Check it, and then give it to `namesake kb add`."]
     _show(lines)
 

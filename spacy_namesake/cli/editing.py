@@ -1,4 +1,4 @@
-"""`kb add`, `kb remove` and `kb merge`, which change a pipeline's folder in place."""
+"""The `kb` commands that change a pipeline's folder in place."""
 
 from pathlib import Path
 from typing import Annotated
@@ -18,23 +18,58 @@ def add(
     encoding: options.Encoding = "utf-8",
     skip_invalid: options.SkipInvalid = False,
 ) -> None:
-    """Add entities, examples and aliases. Nothing is retrained."""
-    from ..formats import is_entity_list, read_entities
+    """Add entities and examples. A row or a label replaces an older one. Nothing is refitted."""
+    from ..formats import is_entity_list, read_entity_list
 
+    documents, listed = [], None
     if is_entity_list(file, encoding=encoding):
-        documents, entities = [], read_entities(file, encoding=encoding)
+        listed = read_entity_list(file, encoding=encoding)
     else:
-        documents, entities = options.read_documents(file, encoding, skip_invalid), []
-    if not entities and not any(m.is_example for d in documents for m in d.mentions):
-        raise NamesakeError(
-            f"{file} has no entity and no mention that is labelled with one. Label some mentions."
-        )
+        documents = options.read_documents(file, encoding, skip_invalid)
+    if not (listed and listed.entities) and not any(
+        m.entity for d in documents for m in d.mentions
+    ):
+        raise NamesakeError(f"{file} has no entity and no labelled mention. Label some mentions.")
     from ..pipeline import folders
 
     with folders.editing(pipeline) as linker:
         before = len(linker.core.kb)
-        summary = linker.add(documents, entities=entities)
-    typer.echo(f"{summary}\nSaved {pipeline}. New entities: {summary.entities - before:,}.")
+        summary = linker.add(documents, entities=listed)
+    typer.echo(f"{summary}\nSaved {pipeline}. New entities: {max(summary.entities - before, 0):,}.")
+
+
+def retract(
+    pipeline: Folder,
+    file: Annotated[Path, Argument(help="The mentions, in their texts. Labels are not read.")],
+    encoding: options.Encoding = "utf-8",
+    skip_invalid: options.SkipInvalid = False,
+) -> None:
+    """Take examples and answers out."""
+    documents = options.read_documents(file, encoding, skip_invalid)
+    from ..pipeline import folders
+
+    with folders.editing(pipeline) as linker:
+        labels = [label for document in documents for label in linker.core.labels(document)]
+        linker.retract(documents)
+    typer.echo(
+        f"Retracted {len(labels) - labels.count(None):,} of {len(labels):,} mentions. "
+        f"The KB has {len(linker.core.kb):,} entities."
+    )
+
+
+def remove_alias(
+    pipeline: Folder,
+    id: Annotated[str, Argument(help="An entity's id.")],
+    aliases: Annotated[
+        list[str], Argument(metavar="ALIAS...", help="Exactly as they are written.")
+    ],
+) -> None:
+    """Take names from an entity, with the examples that were written so."""
+    from ..pipeline import folders
+
+    with folders.editing(pipeline) as linker:
+        linker.remove_aliases(id, *aliases)
+    typer.echo(f"Removed {', '.join(aliases)} from {id}.")
 
 
 def remove(

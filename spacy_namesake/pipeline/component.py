@@ -1,6 +1,9 @@
 """The `namesake_linker` component: Docs in and out of a `Linker`."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -18,13 +21,16 @@ from ..settings import Settings
 from ..summary import Summary
 from . import annotations
 from .batching import BatchPipe
+from .factories import FINDER
 from .journal import Journal
 from .slot import LinkerSlot
-from .sources import Labelled, Listed, as_documents, as_entities
+from .sources import Labelled, Listed, as_documents, as_entity_list
+from .texts import Unlabelled, stream_texts
 
 if TYPE_CHECKING:
     from ..curation.auditing import Audit
     from ..curation.discovery import Proposal
+    from ..training.build import Texts
 
 Prediction = list[tuple[Span, Link | None]]
 """Each span of a Doc, with None where it is to be left as it is."""
@@ -37,6 +43,7 @@ class NamesakeLinker(BatchPipe):
 
     def __init__(
         self,
+        nlp: Language,
         name: str,
         settings: Settings,
         *,
@@ -55,6 +62,7 @@ class NamesakeLinker(BatchPipe):
         self.overwrite = overwrite
         self.spans_key = spans_key
         self.slot = LinkerSlot(runtime)
+        self._nlp = nlp
 
     @property
     def core(self) -> Linker:
@@ -103,24 +111,29 @@ class NamesakeLinker(BatchPipe):
         docs: Labelled = None,
         *,
         entities: Listed = None,
+        texts: Unlabelled | None = None,
         dev: Labelled = None,
         precision: float | None = None,
     ) -> Summary:
-        """Replace the KB with one built from labelled Docs, an entity list, or both."""
+        """Replace the KB with one built from an entity list, labelled Docs, or both.
+
+        It learns from `texts` too, which need no labels and are read once, as a stream.
+        """
         from ..training.build import build
 
-        documents, listed = self._labelled(docs), as_entities(entities)
+        documents, listed = self._labelled(docs), as_entity_list(entities)
         linker, summary = build(
             documents,
             self.settings,
-            entities=listed,
+            entities=listed.entities,
+            texts=self._reader(texts),
             dev=self._labelled(dev),
             precision=precision,
             runtime=self.runtime,
         )
         with self.slot.lock:
-            self.core, self.slot.journal = linker, Journal.of_build(documents, listed)
-        return summary
+            self.core, self.slot.journal = linker, Journal.of_build(documents, listed.entities)
+        return replace(summary, columns=listed.columns)
 
     def initialize(
         self,
@@ -130,22 +143,54 @@ class NamesakeLinker(BatchPipe):
         train: str | None = None,
         dev: str | None = None,
         entities: str | None = None,
+        texts: str | None = None,
     ) -> None:
         """Fit on the files that the config names, or else on the examples. A KB in place stays."""
+        self._nlp = nlp or self._nlp
         if train or entities:
-            self.fit(train, entities=entities, dev=dev)
+            self.fit(train, entities=entities, texts=texts, dev=dev)
         elif self.slot.linker is None:
             documents = self._labelled(example.reference for example in get_examples())
             if any(m.is_example for document in documents for m in document.mentions):
-                self.fit(documents, dev=dev)
+                self.fit(documents, texts=texts, dev=dev)
+
+    def learn(
+        self, docs: Labelled = None, *, entities: Listed = None, texts: Unlabelled | None = None
+    ) -> Summary:
+        """Add answers, which their mentions get back from now on, and refit the scorer."""
+        from ..training.build import learn
+
+        documents, listed = self._labelled(docs), as_entity_list(entities)
+        with self.slot.lock:
+            self.core, summary = learn(
+                self.core, documents, entities=listed.entities, texts=self._reader(texts)
+            )
+            self.slot.journal = self.slot.journal.added(documents, listed.entities)
+        return replace(summary, columns=listed.columns)
 
     def add(self, docs: Labelled = None, *, entities: Listed = None) -> Summary:
-        """Add examples, entities and aliases to the KB. Nothing is retrained."""
-        documents, listed = self._labelled(docs), as_entities(entities)
+        """Add examples and a list's rows to the KB, in place of older ones. Nothing is refitted."""
+        documents, listed = self._labelled(docs), as_entity_list(entities)
         with self.slot.lock:
-            self.core, summary = self.core.add(documents, listed)
-            self.slot.journal = self.slot.journal.added(documents, listed)
-        return summary
+            self.core, summary = self.core.add(documents, listed.entities)
+            self.slot.journal = self.slot.journal.added(documents, listed.entities)
+        return replace(summary, columns=listed.columns)
+
+    def retract(self, docs: Labelled) -> None:
+        """Take these mentions' examples and answers out of the KB, whatever their labels."""
+        documents = self._labelled(docs)
+        with self.slot.lock:
+            self.core = self.core.retract(documents)
+            self.slot.journal = self.slot.journal.retracted(documents)
+
+    def remove_aliases(self, id: str, *aliases: str) -> None:
+        """Take names from an entity, with the examples that were written so."""
+        id = str(id)
+        with self.slot.lock:
+            before, self.core = self.core.entities([id]), self.core.remove_aliases(id, aliases)
+            is_listed = not set(aliases).isdisjoint(before[0].aliases)
+            rows = self.core.entities([id]) if is_listed else []
+            self.slot.journal = self.slot.journal.unaliased(id, aliases).added(entities=rows)
 
     def remove(self, *ids: str) -> None:
         removed = [str(id) for id in ids]
@@ -213,6 +258,24 @@ class NamesakeLinker(BatchPipe):
 
     def _labelled(self, source: Labelled) -> list[Document]:
         return as_documents(source, self.spans_key, self.labels_discard)
+
+    def _reader(self, texts: Unlabelled | None) -> "Texts | None":
+        return None if texts is None else partial(self._read, texts)
+
+    def _read(self, texts: Unlabelled, names: Linker) -> Iterator[Document]:
+        """Find the mentions with a copy of the pipeline, whose linker is `names`.
+
+        So the texts' words stay out of this pipeline's vocabulary, and other threads can link.
+        """
+        slot = LinkerSlot(self.runtime)
+        slot.linker = names
+        vectors = self._nlp.vocab.vectors.data
+        nlp, linker = deepcopy((self._nlp, self), {id(self.slot): slot, id(vectors): vectors})
+        # A sourced component has its new pipeline's name for it.
+        linker.name = next((name for name, pipe in nlp.components if pipe is linker), self.name)
+        if not any("doc.ents" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names):
+            nlp.add_pipe(FINDER, first=True, config={"linker": linker.name})
+        return stream_texts(texts, nlp, linker)
 
     def _spans(self, doc: Doc) -> Sequence[Span]:
         return doc.ents if self.spans_key is None else list(doc.spans.get(self.spans_key, ()))

@@ -19,7 +19,7 @@ NOT_NAMES = ["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIM
         "labels_discard": NOT_NAMES,
         "overwrite": False,
         "spans_key": None,
-        "device": "cpu",
+        "device": None,
         "backend": "auto",
     },
     default_score_weights={
@@ -41,9 +41,11 @@ def make_linker(
     labels_discard: list[str],
     overwrite: bool,
     spans_key: str | None,
-    device: str,
+    device: str | None,
     backend: str,
 ) -> Any:
+    from thinc.api import get_torch_default_device
+
     from ..encoding.base import Runtime
     from ..errors import NamesakeError
     from ..settings import PRESETS, Settings
@@ -58,13 +60,14 @@ def make_linker(
         )
     adopt_finders(nlp)
     return NamesakeLinker(
+        nlp,
         name,
         Settings.load(preset).updated(settings).for_language(nlp.lang or "en"),
         threshold=threshold,
         labels_discard=labels_discard,
         overwrite=overwrite,
         spans_key=spans_key,
-        runtime=Runtime(device, backend),
+        runtime=Runtime(device or str(get_torch_default_device()), backend),
     )
 
 

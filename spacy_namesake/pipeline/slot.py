@@ -124,7 +124,7 @@ def check_edits(path: Path, successor: Journal) -> None:
 
 
 def _journal_in(stored: storage.Stored) -> Journal:
-    return Journal.from_arrays(stored.arrays, stored.version + 2 - storage.FORMAT_VERSION)
+    return Journal.from_arrays(stored.arrays, stored.version)
 
 
 def _copy_spacy_files(path: Path) -> None:

@@ -55,6 +55,7 @@ def test_a_build_says_what_it_kept_and_follows_its_base(namesake, train, tmp_pat
         (("--skip-invalid", "--dev", "missing.jsonl"), "Cannot read missing.jsonl"),
         (("--skip-invalid", "--entities", "missing.csv"), "Cannot read missing.csv"),
         (("--skip-invalid", *FAST, "--scheduler", "tcp://127.0.0.1:0"), "no transformer"),
+        (("--skip-invalid", "--texts", "missing.txt"), "Cannot read missing.txt"),
         (("--encoding", "utf-99"), "Unknown encoding"),
         (("third",), "Give TRAIN and OUT"),
     ],
@@ -63,6 +64,18 @@ def test_mistakes_get_one_line_at_once(namesake, train, tmp_path, no_long_work, 
     printed = namesake("build", train, tmp_path / "out", *options, status=1)
     assert message in printed.err.splitlines()[-1]
     assert list(tmp_path.iterdir()) == [train]
+
+
+def test_a_list_and_a_folder_of_raw_texts(namesake, tmp_path, contents):
+    listed, texts, out = tmp_path / "list.csv", tmp_path / "letters", tmp_path / "linker"
+    listed.write_text("id,name\nada,Ada Quill\nbo,Bo Quill\n")
+    texts.mkdir()
+    for number in range(3):
+        (texts / f"{number}.txt").write_text(f"Ada Quill sailed to Zanzibar {number} times.")
+    printed = namesake("build", out, "--entities", listed, "--texts", texts, *FAST)
+    assert "Learned from 3 of 3 texts" in printed.out
+    assert b"zanzibar" not in b"".join(contents(out).values()).lower()
+    assert spacy.load(out)("Quill sailed to Zanzibar.").ents[0]._.kb_candidates[0]["id"] == "ada"
 
 
 def test_an_empty_kb_is_an_error(namesake, train, tmp_path):

@@ -38,10 +38,41 @@ def test_add_merge_and_remove(namesake, own_pipeline, tmp_path):
     assert len(kb_in(own_pipeline)) == 39
 
 
+def test_a_stranger_is_added_and_retracted(namesake, own_pipeline, tmp_path):
+    file = tmp_path / "strangers.csv"
+    file.write_text("text,mention,entity\nMercury signed the lease.,Mercury,NIL\n")
+    [document] = read_labelled(file).documents
+    assert "1 strangers" in namesake("kb", "add", own_pipeline, file).out
+    assert folders.load(own_pipeline)[1].core.labels(document) == ["NIL"]
+    assert "Retracted 1 of 1" in namesake("kb", "retract", own_pipeline, file).out
+    assert folders.load(own_pipeline)[1].core.labels(document) == [None]
+    namesake("kb", "retract", own_pipeline, file, status=1)
+
+
+def test_a_mistyped_id_is_named(namesake, own_pipeline, tmp_path):
+    (file := tmp_path / "a.csv").write_text(
+        "text,mention,entity\nFreddie Mercury hummed.,Freddie Mercury,fredie-mercury\n"
+    )
+    out = namesake("kb", "add", own_pipeline, file).out
+    assert "fredie-mercury (also so named: freddie-mercury" in out
+
+
+def test_an_alias_leaves_the_disk_and_no_build_brings_it_back(namesake, tmp_path, contents):
+    listed, pipeline = tmp_path / "list.csv", tmp_path / "linker"
+    listed.write_text("id,name,aliases,Office\nada,Ada King,Lovelace|Byron,Countess\n")
+    build = "build", pipeline, "--entities", listed, "--config", "fast"
+    assert "Office" in namesake(*build).out
+    namesake("kb", "remove-alias", pipeline, "ada", "Byron")
+    assert b"byron" not in b"".join(contents(pipeline).values()).lower()
+    assert "has edits" in namesake(*build, status=1).err
+    listed.write_text(listed.read_text().replace("|Byron", ""))
+    namesake(*build)
+
+
 def test_a_refused_edit_changes_nothing(namesake, own_pipeline, tmp_path, contents):
     before, unlabelled = contents(own_pipeline), tmp_path / "texts.jsonl"
     unlabelled.write_text('{"text": "Zadok", "mentions": [{"start": 0, "end": 5}]}')
-    assert "no mention" in namesake("kb", "add", own_pipeline, unlabelled, status=1).err
+    assert "no labelled mention" in namesake("kb", "add", own_pipeline, unlabelled, status=1).err
     assert "'z'" in namesake("kb", "remove", own_pipeline, "nirvana-band", "z", status=1).err
     assert "'z'" in namesake("kb", "merge", own_pipeline, "z", "nirvana-band", status=1).err
     assert contents(own_pipeline) == before

@@ -31,8 +31,8 @@ def pipeline(core_linker):
     return make
 
 
-def tagged(nlp, kb_id=""):
-    doc = nlp.make_doc(TEXT)
+def tagged(nlp, kb_id="", more=""):
+    doc = nlp.make_doc(TEXT + more)
     doc.ents = [Span(doc, 1, 2, "DATE"), Span(doc, 2, 4, "PERSON", kb_id=kb_id)]
     return doc
 
@@ -150,7 +150,7 @@ def test_a_saved_pipeline_does_not_need_its_encoders_folder(tiny_bert, tmp_path,
 
 def test_fit_replaces_the_kb_and_accounts_for_every_name(pipeline):
     nlp = pipeline()
-    linker, docs = nlp.get_pipe(LINKER), [tagged(nlp, id) for id in ("mc", "NIL", "")]
+    linker, docs = nlp.get_pipe(LINKER), [tagged(nlp, id, f" {id}") for id in ("mc", "NIL", "")]
     counts = linker.fit(doc for doc in docs)
     assert (counts.entities, counts.examples, counts.strangers, counts.unlabelled) == (1, 1, 1, 1)
     assert [c["id"] for c in nlp(tagged(nlp)).ents[1]._.kb_candidates] == ["mc"]
@@ -189,6 +189,67 @@ def test_initialize_fits_on_the_examples_unless_there_is_a_kb(pipeline):
         nlp.initialize(lambda nlp=nlp: [Example(nlp.make_doc(TEXT), tagged(nlp, "mc"))])
     assert "mc" in empty.get_pipe(LINKER).core.kb
     assert "mc" not in fitted.get_pipe(LINKER).core.kb
+
+
+LISTED = [Entity("ada", "Ada Quill"), Entity("bo", "Bo Quill")]
+TEXTS = [f"Ada Quill proved theorem {n} in Zanzibar. Quill is a mathematician." for n in range(4)]
+
+
+@pytest.mark.parametrize("has_finder", [True, False])
+def test_fit_learns_from_raw_texts_and_keeps_their_words_out_of_the_vocabulary(has_finder):
+    nlp = spacy.blank("xx")
+    if has_finder:
+        nlp.add_pipe("namesake_finder")
+    linker = nlp.add_pipe(LINKER, "mine", config={"preset": "fast"})
+    taught = linker.fit(entities=LISTED, texts=iter(TEXTS)).taught
+    assert (taught.documents, taught.entities) == (4, 1)
+    assert "Zanzibar" not in nlp.vocab.strings
+    assert len(nlp.pipe_names) == 1 + has_finder
+
+
+def test_initialize_reads_the_configs_list_and_texts(tmp_path):
+    (tmp_path / "list.csv").write_text("id,name\nada,Ada Quill\n")
+    (tmp_path / "text.txt").write_text(TEXTS[0])
+    paths = {
+        "paths.entities": str(tmp_path / "list.csv"),
+        "paths.texts": str(tmp_path / "text.txt"),
+    }
+    config = spacy.util.load_config(config_file("fast"), paths)
+    nlp = spacy.util.load_model_from_config(config, auto_fill=True)
+    nlp.initialize()
+    kb = nlp.get_pipe(LINKER).core.kb
+    assert kb[kb.rows].documents.tolist() == [1]
+
+
+def test_an_answer_comes_back_until_it_is_retracted():
+    nlp = spacy.blank("en")
+    linker = nlp.add_pipe(LINKER, "other", config={"preset": "fast"})
+    linker.fit(entities=[Entity("mc", "Michael Collins"), *LISTED])
+    linker.learn(tagged(nlp, "NIL"), texts=TEXTS)
+    assert summary(nlp(tagged(nlp)))[1] == ("NIL", "answered")
+    linker.retract(tagged(nlp))
+    assert summary(nlp(tagged(nlp)))[1][1] != "answered"
+
+
+def test_a_docs_date_and_labels_reach_the_linker():
+    nlp = spacy.blank("xx")
+    linker = nlp.add_pipe(LINKER, config={"preset": "fast"})
+    linker.fit(
+        entities=[
+            Entity("elder", "Ada Quill", type="person", born="1800", died="1860"),
+            Entity("younger", "Ada Quill", type="person", born="1950"),
+            Entity("ship", "Ada Quill", type="organization"),
+        ]
+    )
+
+    def best(label, **user_data):
+        doc = nlp.make_doc("Ada Quill arrived.")
+        doc.ents, doc.user_data = [Span(doc, 0, 2, label)], user_data
+        return nlp(doc).ents[0]._.kb_candidates[0]["id"]
+
+    assert [best("PERSON", date=year) for year in ("1840", "1990")] == ["elder", "younger"]
+    assert best("PERSON", involves=["younger"]) == "younger"
+    assert best("ORG") == "ship"
 
 
 def test_audit_and_discover_take_docs(pipeline, as_doc, marked, train_documents):

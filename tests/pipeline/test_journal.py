@@ -56,6 +56,12 @@ def test_a_retracted_mention_may_not_be_labelled(lost, marked):
     assert lost(journal, "{Ada} wrote.", "{Ada|ada} read.") == ""
 
 
+def test_no_example_may_be_written_as_an_alias_that_was_removed(lost, marked):
+    journal = Journal().added([marked("{Ada|ada} wrote.")]).unaliased("ada", ["Ada"])
+    assert lost(journal, "{Ada|ada} read.") == "aliases removed: 1"
+    assert lost(journal, "{Ada King|ada} read.", "{Ada|bo} sang.") == ""
+
+
 def test_a_removed_entity_may_return_only_as_it_was_added_again(lost, marked):
     journal = Journal().added([marked("{Ada|ada} wrote.")], [ADA]).removed(["ada"])
     assert lost(journal, BO) == ""
