@@ -9,7 +9,7 @@ import typer
 
 from ..errors import NamesakeError
 from ..progress import showing_progress
-from . import building, converting, curating, editing, evaluating, explaining, linking
+from . import building, converting, curating, editing, evaluating, explaining, linking, reviewing
 
 app = typer.Typer(
     help="Link names in text to your own knowledge base.",
@@ -21,6 +21,8 @@ app = typer.Typer(
 for command in (
     building.build,
     linking.link,
+    reviewing.review,
+    reviewing.learn,
     evaluating.evaluate,
     explaining.explain,
     curating.discover,

@@ -8,7 +8,7 @@ import logging
 import os
 import re
 from bisect import bisect
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from operator import attrgetter
@@ -105,11 +105,11 @@ def is_sheet(source: Source) -> bool:
 
 
 def read_sheet(
-    source: Source, texts: Iterable[Document] = (), ids: Container[str] | None = None
+    source: Source, texts: Iterable[Document] = (), is_known: Callable[[str], bool] | None = None
 ) -> list[Document]:
     """The documents of the rows that are answered, from `texts` or from where the sheet says.
 
-    With `ids`, any other id has to be declared as new, so that a slip of the pen makes no entity.
+    An id that fails `is_known` has to be declared as new, so that a slip makes no entity.
     """
     records = list(read_table(source, _LAYOUT))
     declared = {new[1] for r in records if (new := _NEW.fullmatch(r.fields["answer"].strip()))}
@@ -118,7 +118,7 @@ def read_sheet(
         try:
             if not (entity := _entity(record.fields)):
                 continue
-            if ids is not None and entity not in (NIL, *declared) and entity not in ids:
+            if is_known and entity != NIL and entity not in declared and not is_known(entity):
                 raise InvalidRow(f"the KB has no id {show(entity)}; answer with {HOW_TO_ANSWER}")
             answer = _answer(record, entity)
             span = answer.mention.start, answer.mention.end

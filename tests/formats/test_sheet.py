@@ -112,7 +112,10 @@ def test_candidates_have_letters_where_ids_are_numbers(sheet):
 )
 def test_a_slip_of_the_pen_makes_no_entity(sheet, answer, cause):
     source = sheet([answer, "cy", "New: cy"])
-    assert labels(read_sheet(source, ids={"ann", "bob"})) == [[None, "cy"], ["cy"]]
+    assert labels(read_sheet(source, is_known=lambda id: id in ("ann", "bob"))) == [
+        [None, "cy"],
+        ["cy"],
+    ]
     assert len(source.faults) == 1 and cause in source.faults[0]
 
 

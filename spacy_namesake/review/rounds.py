@@ -1,0 +1,121 @@
+"""A round without the page: questions go out in a file, and come back answered."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..errors import NamesakeError
+from ..formats import Labelled, Row, read_labelled
+from ..formats.files import SKIP_REMEDY, Source, extension, raise_faults
+from ..formats.jsonl import write_json
+from ..formats.labelled import document_fields
+from ..formats.sheet import HOW_TO_ANSWER, Question, is_sheet, read_sheet, write_sheet
+from ..formats.tables import TABLE_EXTENSIONS
+from ..linker import Linker
+from ..pipeline.component import NamesakeLinker
+from ..records import Entity
+from .answers import AnswerFile
+from .estimate import Estimate
+from .pool import Pool
+from .selection import Prospects
+
+_JSON_EXTENSIONS = (".jsonl", ".ndjson", ".json", "")
+
+
+def write_round(
+    path: Path,
+    pool: Pool,
+    linker: NamesakeLinker,
+    page: AnswerFile,
+    limit: int,
+    source: Path,
+    encoding: str,
+) -> str:
+    """Write a sheet or JSON lines, by extension, and say what is next. `source` has the texts."""
+    _refuse_unlearnt(path, linker.core)
+    core, threshold, seen = linker.core, linker.threshold, page.answers_in(pool)
+    links = pool.links(core, threshold)
+    labels = {n: m.entity for n, m in seen.items() if m.entity} | pool.labels(core, links)
+    done = labels.keys() | seen.keys()
+    prospects, questions = Prospects.of(pool, links), []
+    for number, asked in prospects.turns(done, limit):
+        (document, mention), link = pool[number], links[number]
+        questions.append(Question(document, replace(mention, asked=asked), link.candidates))
+    entities = core.entities(list({id: None for q in questions for id, _ in q.candidates}))
+    if extension(path) in TABLE_EXTENSIONS:
+        write_sheet(path, questions, entities, source, encoding)
+        how = f"In the column `answer`, write {HOW_TO_ANSWER}"
+    else:
+        write_json(path, _documents(questions, {entity.id: entity for entity in entities}))
+        how = "Give each mention that has a `question` its `entity`: an id, or null for a stranger"
+    step = (
+        f"{how}. Then give the file to `namesake learn`."
+        if questions
+        else "Nothing is left to ask."
+    )
+    estimate = Estimate.of(pool, core, labels, done - labels.keys(), threshold)
+    return (
+        f"Answered: {len(labels):,} of {len(pool):,} mentions. {estimate}\n"
+        f"Saved {len(questions):,} questions in {path}. {step}"
+    )
+
+
+def read_answers(
+    path: Path, linker: Linker, texts: Iterable[Row], encoding: str, skip_invalid: bool
+) -> Labelled:
+    """Any labelled file. A sheet's documents are looked for in `texts`, and its ids in the KB."""
+    source = Source(path, encoding)
+    if not is_sheet(source):
+        return read_labelled(path, encoding=encoding, skip_invalid=skip_invalid)
+    documents = read_sheet(source, (row.document for row in texts), lambda id: id in linker.kb)
+    if not skip_invalid:
+        raise_faults(source.faults, SKIP_REMEDY)
+    return Labelled(documents, source.faults)
+
+
+def check_output(path: Path) -> None:
+    if extension(path) not in (*TABLE_EXTENSIONS, *_JSON_EXTENSIONS):
+        raise NamesakeError(f"Cannot write questions as {path}. Name a .csv, .xlsx or .jsonl file.")
+
+
+def _refuse_unlearnt(path: Path, linker: Linker) -> None:
+    """The last round's file may hold an hour's work."""
+    if not path.is_file():
+        return
+    try:
+        given = read_answers(path, linker, (), "utf-8", skip_invalid=True)
+        is_spent = not given.skipped and all(
+            mention.entity in (None, label)
+            for document in given.documents
+            for mention, label in zip(document.mentions, linker.labels(document), strict=True)
+        )
+    except NamesakeError:
+        is_spent = False
+    if not is_spent:
+        raise NamesakeError(
+            f"{path} may hold answers that the pipeline has not learnt. Give it to `namesake "
+            "learn`, delete it, or choose another output."
+        )
+
+
+def _documents(questions: Sequence[Question], known: dict[str, Entity]) -> Iterator[dict[str, Any]]:
+    """Each document once, in the order of its first question."""
+    asked: dict[str, dict[tuple[int, int], tuple[int, Question]]] = {}
+    for rank, question in enumerate(questions, 1):
+        span = question.mention.start, question.mention.end
+        asked.setdefault(question.document.text, {})[span] = rank, question
+    for own in asked.values():
+        document = next(iter(own.values()))[1].document
+        marked = (
+            own[s][1].mention if (s := (m.start, m.end)) in own else m for m in document.mentions
+        )
+        fields = document_fields(replace(document, mentions=tuple(marked)))
+        for mention in fields["mentions"]:
+            if found := own.get((mention["start"], mention["end"])):
+                mention["question"] = found[0]
+                mention["suggestions"] = [
+                    {"id": id, "name": known[id].name, "score": round(score, 4)}
+                    for id, score in found[1].candidates
+                ]
+        yield fields

@@ -1,0 +1,143 @@
+"""A session as the plain data that the page shows. Offsets count code points."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+from ..evaluation.excerpts import Excerpt
+from ..evaluation.urls import entity_urls
+from ..records import Entity
+from .estimate import FEWEST, Share
+from .search import Directory
+from .selection import Turn
+from .session import Session
+
+_REACH = 6_000
+"""Characters of the document on each side of the mention: more than anybody reads to decide."""
+_KEYS = 9
+"""Candidates and search results that are shown, as there is a digit for each."""
+_GROUP = 20
+"""Like mentions that are sent. The page keeps as many as fit on the screen."""
+_DOUBTFUL = 0.3
+"""The chance of being wrong from which a link is counted as in doubt."""
+
+Json = dict[str, Any]
+
+
+class Views:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+
+    def state(self) -> Json:
+        with self.session.lock:
+            turn = self.session.turn()
+            return {"question": turn and self._question(turn), "progress": self.progress()}
+
+    def progress(self) -> Json:
+        session = self.session
+        outlook, answers = session.outlook, session.answers
+        doubtful = outlook.prospects.doubt > _DOUBTFUL
+        return {
+            "answered": sum(bool(mention.entity) for mention in answers.values()),
+            "mentions": len(session.pool),
+            "doubtful": int(doubtful.sum() - doubtful[list(session.done)].sum()),
+            "right": _share(outlook.estimate.mentions),
+            "precision": _share(outlook.estimate.links),
+            "canUndo": session.can_undo,
+            "isLearning": session.is_learning,
+            "fault": session.fault,
+            "file": session.file.path.name,
+        }
+
+    def evidence(self, number: int) -> Json:
+        """Apart from the question, which should not wait for a long document to be read again."""
+        pool = self.session.pool
+        explanation = self.session.outlook.linker.explain(pool[number][0], pool.place(number))
+        return {
+            "candidates": [
+                {
+                    "id": candidate.id,
+                    "factors": list(candidate.factors.items()),
+                    "example": candidate.nearest and candidate.nearest.snippet,
+                }
+                for candidate in explanation.candidates
+            ]
+        }
+
+    def search(self, query: str) -> Json:
+        made = self.session.file.entities
+        self._directory.add(entity for id, entity in made.items() if id not in self._directory)
+        ids = self._directory.find(query)
+        return {"found": self._entities(ids[:_KEYS]), "more": max(len(ids) - _KEYS, 0)}
+
+    @cached_property
+    def _directory(self) -> Directory:
+        directory, linker = Directory(), self.session.outlook.linker
+        directory.add(linker.entities(linker.kb.ids(linker.kb.rows)))
+        return directory
+
+    def _question(self, turn: Turn) -> Json:
+        (number, asked), session = turn, self.session
+        prospects, (document, mention) = session.outlook.prospects, session.pool[number]
+        link, first, last = (
+            prospects.links[number],
+            max(mention.start - _REACH, 0),
+            mention.end + _REACH,
+        )
+        scores = dict(link.candidates[:_KEYS])
+        alike = prospects.alike(number, session.done)
+        return {
+            "number": number,
+            "asked": asked,
+            "document": {
+                "id": document.id,
+                "date": document.date,
+                "involves": self._involves(number),
+            },
+            "passage": document.text[first:last],
+            "offset": first,
+            "isCut": last < len(document.text),
+            "span": [mention.start, mention.end],
+            "neighbours": [[m.start, m.end] for m in document.mentions if first <= m.start < last],
+            "candidates": [e | {"score": scores[e["id"]]} for e in self._entities(list(scores))],
+            "guess": link.entity,
+            "alike": [self._like(number, other) for other in alike[:_GROUP]],
+            "alikeCount": len(alike),
+        }
+
+    def _involves(self, number: int) -> list[str]:
+        return [entity["name"] for entity in self._entities(self.session.pool[number][0].involves)]
+
+    def _like(self, number: int, other: int) -> Json:
+        pool = self.session.pool
+        document, mention = pool[other]
+        return asdict(Excerpt.of(document, mention)) | {
+            "number": other,
+            "document": " · ".join(filter(None, (document.id, document.date))),
+            "isHere": document is pool[number][0],
+        }
+
+    def _entities(self, ids: Sequence[str]) -> list[Json]:
+        """Those that are known, to the linker or as yet only to the page."""
+        linker, made = self.session.outlook.linker, self.session.file.entities
+        known = made | {e.id: e for e in linker.entities([id for id in ids if id in linker.kb])}
+        urls = entity_urls(linker.kb, ids)
+        return [_facts(known[id]) | {"url": urls.get(id)} for id in ids if id in known]
+
+
+def _facts(entity: Entity) -> Json:
+    dates = f"{entity.born} – {entity.died}".strip() if entity.born or entity.died else ""
+    sex = {"f": "female", "m": "male"}.get(entity.sex)
+    return {
+        "id": entity.id,
+        "name": entity.name or entity.id,
+        "facts": [fact for fact in (dates, entity.type, sex) if fact],
+        "about": entity.about,
+        "aliases": [alias for alias in entity.aliases if alias != entity.name][:_KEYS],
+    }
+
+
+def _share(share: Share) -> Json:
+    estimate = {"share": share.share, "bounds": share.bounds} if share.size >= FEWEST else {}
+    return estimate | {"size": share.size}

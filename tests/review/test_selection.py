@@ -1,0 +1,41 @@
+from itertools import islice
+
+from spacy_namesake import NIL, Link, Reason
+from spacy_namesake.review.pool import Pool
+from spacy_namesake.review.selection import Prospects
+
+
+def prospects(marked, *groups):
+    """Each group is a name, the score of its links, and how many documents have it."""
+    mentions = [(name, score) for name, score, count in groups for _ in range(count)]
+    pool = Pool.of(marked(f"{{{name}}} {n}") for n, (name, _) in enumerate(mentions))
+    return Prospects.of(pool, [Link(n, s, Reason.MATCHED, ((n, s),)) for n, s in mentions])
+
+
+def first_names(prospects, count):
+    return [d.name(m) for d, m in (prospects.pool[n] for n in islice(prospects.useful(()), count))]
+
+
+def test_doubt_that_many_mentions_share_comes_first_and_no_name_takes_all(marked):
+    chosen = prospects(marked, ("Sure", 0.999, 30), ("Rare", 0.5, 1), ("Common", 0.5, 8))
+    names = first_names(chosen, 5)
+    assert names[0] == "Common" and "Rare" in names and "Sure" not in names
+
+
+def test_nothing_is_asked_twice_and_every_fourth_question_is_random(marked):
+    chosen = prospects(marked, ("Ann", 0.6, 10), ("Bob", 0.9, 10))
+    turns = chosen.turns({0, 1, 2}, 8)
+    assert [asked for _, asked in turns] == ["chosen", "chosen", "chosen", "random"] * 2
+    assert sorted(number for number, _ in chosen.turns({0, 1, 2}, 99)) == list(range(3, 20))
+
+
+def test_the_random_order_does_not_depend_on_that_of_the_documents(test_documents):
+    forwards, backwards = Pool.of(test_documents), Pool.of(test_documents[::-1] * 2)
+    assert [forwards[n] for n in forwards.lottery] == [backwards[n] for n in backwards.lottery]
+    assert not any(m.entity for document in forwards.documents for m in document.mentions)
+
+
+def test_like_mentions_have_the_name_and_those_of_the_document_come_first(marked):
+    pool = Pool.of([marked("{Lee}, {Kim}"), marked("{lee}!"), marked("{Lee} and {LEE}")])
+    chosen = Prospects.of(pool, [Link(NIL, 0.5, Reason.NO_CANDIDATE)] * 5)
+    assert chosen.alike(3, {2}) == [4, 0]
