@@ -48,8 +48,9 @@ class Comparison(Table):
     """Henry VI and Henry VII, or a Jr. that the KB's name lacks."""
     missing_number: Array
     respelt: Array
-    """This and the next four are the kinds of `Likeness`."""
+    """This and the next five are the kinds of `Likeness`."""
     nickname: Array
+    homophone: Array
     misspelt: Array
     shortened: Array
     other_word: Array
@@ -76,7 +77,7 @@ class Comparison(Table):
         """Orders an entity's names, and the candidates for a shortlist. It decides no link."""
         gains = 8 * self.same_name + 2 * self.words_shared
         losses = 3 * (self.extra_word + 0 + self.conflict + self.other_number + self.other_word)
-        losses += 2 * (self.missing_word + 0 + self.misspelt + self.missing_number)
+        losses += 2 * (self.missing_word + 0 + self.misspelt + self.homophone + self.missing_number)
         slips = 2 * self.other_title + self.other_case + self.shortened + self.no_word_shared
         slips += self.missing_last_word + 0 + self.respelt + self.nickname + self.conflicting_title
         return 2 * (gains - losses) - slips - 100 * ~self.is_related

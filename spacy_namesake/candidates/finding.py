@@ -20,7 +20,7 @@ from .shortlist import shortlist
 Span = tuple[int, int]
 
 # What may be the rest of a name: Jae-won, Apollo 11, Louis the Fourteenth.
-_ENDING = re.compile(r"-\w+| \d\w*| the \w+th\b| the (?:First|Second|Third)\b")
+_ENDING = re.compile(r"-\w+| \d\w*| I\b| the \w+th\b| the (?:First|Second|Third)\b")
 _HASHTAG = re.compile(r"(?<![\w&])[#@](\w{4,})")
 # A few words of Arabic, Hebrew, Devanagari, Chinese or Korean, amid a script that has capitals.
 _UNCASED = "\u0590-\u06ff\u0900-\u097f\u3400-\u9fff\uac00-\ud7af"
@@ -174,7 +174,11 @@ def _with_short_forms(
         form
         for name in names
         if name.is_full
-        for form in (name.words[0].written, name.surnames[0].written, *map(str.upper, name.initials))
+        for form in (
+            name.words[0].written,
+            name.surnames[0].written,
+            *map(str.upper, name.initials),
+        )
         if form in capitalised and not vocabulary.is_common_word(read_word(form), language)
     }
     others = [(start, start + len(form)) for form in forms for start in capitalised[form]]

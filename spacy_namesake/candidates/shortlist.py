@@ -173,7 +173,9 @@ def shortlist(
     closest = stored.closest(asked, queries.name[query], pairs)
     readings = Readings.of(asked)[queries.name[query]]
     is_given = np.array([ids is not None for ids in queries.lists], bool)[query]
-    kept = np.flatnonzero(_is_close(closest, readings, query, row, kb) | (leads.side > 0) | is_given)
+    kept = np.flatnonzero(
+        _is_close(closest, readings, query, row, kb) | (leads.side > 0) | is_given
+    )
 
     mention, place = Ragged.from_owners(query[kept], kept, len(queries.name)).expand(query_of)
     pair = kept[place]

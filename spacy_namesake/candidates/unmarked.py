@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..columns import Array, find, ranges
-from ..names import parse_name
+from ..names import parse_name, rules, vocabulary
 from ..names.bounds import whole_name
 from ..text.batch import Batch
 
@@ -36,9 +36,25 @@ def unmarked_names(
             found[document] += _definition(text, start, end)
             continue
         first, last = whole_name(text, start, end, languages[own])
-        if last - first > end - start:
+        if last - first > end - start and _is_sure(text[first:last], first < start, languages[own]):
             found[document].append((first, text[first:last]))
     return found
+
+
+def _is_sure(text: str, grew_left: bool, language: str) -> bool:
+    """A wrong leader costs a link, so "the Diem Government" and "Baurath Menne" are none."""
+    name = parse_name(text)
+    first = name.words[0]
+    if name.legal_form or name.is_thing or not grew_left:
+        return bool(name.legal_form)
+    if "\n" in text.partition(" ")[0] and len(name.spoken) > 2:  # The end of one line of a list.
+        return False
+    if first in name.surnames and first.plain not in rules.SURNAMES_FIRST:  # Kennedy-Ayub talks.
+        return False
+    if first.is_initial or vocabulary.is_given_name(first):
+        return True
+    is_surname = not vocabulary.is_noun(name.words[-1])
+    return is_surname and not rules.language_rules(language).capitalises_nouns
 
 
 def _definition(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:

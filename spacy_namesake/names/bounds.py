@@ -76,7 +76,8 @@ def _begins_name(text: str, place: int, word: Word, language: str, is_doubtful: 
     if not word.written[0].isupper() or word.is_code or word.plain in rules.TITLES:
         return False
     if word.written.endswith("."):
-        return word.is_initial or word.lower in rules.ABBREVIATIONS
+        is_known = word.plain in rules.QUALIFIERS or vocabulary.is_given_name(word)
+        return word.is_initial or (is_known and word.lower in rules.ABBREVIATIONS)
     if word.is_initial:  # Without a full stop it may be "A" or "I".
         return not vocabulary.is_function_word(word, language)
     if word.plain in rules.QUALIFIERS:
@@ -85,7 +86,9 @@ def _begins_name(text: str, place: int, word: Word, language: str, is_doubtful: 
         return not opens_clause(text, place) or word.plain in rules.PARTICLES_OR_NAMES
     if vocabulary.is_function_word(word, language):
         # Among lower-case words a capital means something: "met Will Collins".
-        return vocabulary.is_given_name(word) and word_before(text, place)[1].islower()
+        return vocabulary.is_usual_given_name(word) and word_before(text, place)[1].islower()
+    if vocabulary.is_common_word(word, language) and not vocabulary.is_usual_given_name(word):
+        return False
     if vocabulary.is_given_name(word):
         is_more = word.lower in rules.language_rules(language).dates or vocabulary.is_place(word)
         if (
@@ -95,6 +98,8 @@ def _begins_name(text: str, place: int, word: Word, language: str, is_doubtful: 
             return False
         return not is_doubtful or vocabulary.is_mostly_given(word)
     if is_doubtful or vocabulary.is_word(word, language) or vocabulary.is_place(word):
+        return False
+    if not word.written.istitle():  # SecDef
         return False
     if rules.language_rules(language).capitalises_nouns:
         is_noun = vocabulary.word_frequency(word.lower, language) > 0

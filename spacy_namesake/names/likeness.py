@@ -23,10 +23,12 @@ class Likeness(IntEnum):
     """Nearly the same letters, but a word or a name in its own right: Prince and Price."""
     SHORTENED = 2
     MISSPELT = 3
-    NICKNAME = 4
-    RESPELT = 5
+    HOMOPHONE = 4
+    """Two surnames that sound alike: Meyer and Meier."""
+    NICKNAME = 5
+    RESPELT = 6
     """Another spelling, script or grammatical case."""
-    SAME = 6
+    SAME = 7
 
 
 @lru_cache(CACHED)
@@ -38,20 +40,25 @@ def likeness(word: Word, stored: Word, language: str, are_given_names: bool) -> 
     if _abbreviates(word, stored) or _abbreviates(stored, word):
         return Likeness.SHORTENED
     if word.is_initial or stored.is_initial:
-        return Likeness.UNLIKE
+        are_alike = {word.plain[0], stored.plain[0]} == rules.language_rules(
+            language
+        ).alike_initials
+        return Likeness.SHORTENED if are_alike else Likeness.UNLIKE
     if word.lacks_vowels != stored.lacks_vowels:
         is_same = consonants(word.sound) == consonants(stored.sound)
         return Likeness.RESPELT if is_same else Likeness.UNLIKE
     if word.sound == stored.sound:
         is_sure = are_given_names or not _are_two_names(word, stored, language)
-        return Likeness.RESPELT if is_sure else Likeness.OTHER_WORD
+        return Likeness.RESPELT if is_sure else Likeness.HOMOPHONE
     if are_given_names and _is_nickname(word, stored):
         return Likeness.NICKNAME
     # Neither an ending nor a slip of the finger changes the first letter.
     if word.sound[:1] != stored.sound[:1] and word.latin[0] != stored.latin[0]:
         return Likeness.UNLIKE
-    if stored.sound in plain_forms(word, language):
-        inflects = bool(rules.language_rules(language).endings)
+    inflects = bool(rules.language_rules(language).endings)
+    if stored.sound in plain_forms(word, language) or (
+        inflects and word.sound in plain_forms(stored, language)
+    ):
         is_sure = inflects or not vocabulary.is_known(word, language)
         return Likeness.RESPELT if is_sure else Likeness.OTHER_WORD
     if not _is_near(word, stored):
@@ -71,7 +78,7 @@ def _abbreviates(short: Word, long: Word) -> bool:
 
 
 def _are_two_names(word: Word, stored: Word, language: str) -> bool:
-    """Reed and Read sound alike, but are two families."""
+    """Whether spellings that sound alike are each established."""
     if not (word.is_latin and stored.is_latin) or word.latin in rules.VARIANTS:
         return False
     are_known = vocabulary.is_known(word, language) and vocabulary.is_known(stored, language)

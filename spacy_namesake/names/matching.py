@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 
 from . import rules, vocabulary
 from .likeness import Likeness, likeness
-from .parsing import Name
+from .parsing import Name, parse_name
 from .spelling import CACHED, Word
 
 _MOST_JOINED = 3
@@ -59,7 +59,7 @@ def match(mention: Name, stored: Name, language: str = "") -> tuple[set[str], fl
 
     if mention.numbers != stored.numbers:
         traits.update(_number_traits(mention, stored))
-        if "other_number" in traits or "missing_number" in traits:
+        if not traits.isdisjoint(("other_number", "missing_number", "missing_word")):
             traits.discard("same_name")
     if mention.whole != stored.whole:
         traits.update(_title_traits(mention, stored, "same_name" in traits))
@@ -75,9 +75,20 @@ def is_personal(name: Name) -> bool:
     """Whether it reads as a person's name, which "Halden Cranes" and "New York" do not."""
     if name.is_thing:
         return False
-    if any(word.is_initial or vocabulary.is_given_name(word) for word in name.words[:-1]):
+    if name.is_inverted or any(
+        w.is_initial or vocabulary.is_given_name(w) for w in name.words[:-1]
+    ):
         return True
-    return not any(word.is_code or vocabulary.is_word(word, "") for word in name.words)
+    ends = name.words[0], name.words[-1]
+    return not any(word.is_code or vocabulary.is_noun(word) for word in ends)
+
+
+def has_given_name(text: str) -> bool:
+    """Whether a name is a surname with a known given name or an initial."""
+    name = parse_name(text)
+    givens = (word for word in name.words if word is not name.surnames[0])
+    is_given = any(word.is_initial or vocabulary.is_given_name(word) for word in givens)
+    return is_given and name.is_full and not name.is_thing
 
 
 def _stands_for(short: Name, long: Name) -> bool:
@@ -168,7 +179,9 @@ def _joined_likeness(word: Word, other: Word) -> Likeness:
 
 def _word_traits(pairing: _Pairing, mention: Name, stored: Name, language: str) -> set[str]:
     traits = {_TRAIT_OF[level] for _, _, level in pairing.pairs if level is not Likeness.SAME}
-    shared = sum([level >= Likeness.NICKNAME and not a.is_initial for a, _, level in pairing.pairs])
+    shared = sum(
+        [level >= Likeness.HOMOPHONE and not a.is_initial for a, _, level in pairing.pairs]
+    )
     if shared != 1:
         traits.add("words_shared" if shared else "no_word_shared")
     extra, missing = pairing.extra, pairing.missing
@@ -234,8 +247,11 @@ def _number_traits(mention: Name, stored: Name) -> Iterator[str]:
         yield "other_number"
         if other - own:
             yield "conflict"
-    elif other - own - _GENERATIONS and not (stored.is_full and is_personal(stored)):
-        yield "missing_number"
+    elif other - own - _GENERATIONS:
+        if not is_personal(stored) or any(word.is_code for word in stored.spoken):
+            yield "missing_number"
+        elif not stored.is_full:  # Henry is a short form of Henry VIII.
+            yield "missing_word"
 
 
 def _title_traits(mention: Name, stored: Name, is_same_name: bool) -> Iterator[str]:

@@ -48,6 +48,7 @@ class Name:
     legal_form: str
     is_thing: bool
     """It has a part that no person's name has."""
+    is_inverted: bool
     core: str
     """Equal but for case, accents, punctuation, word order, titles, Jr. and legal forms."""
     whole: str
@@ -111,6 +112,7 @@ def parse_name(text: str) -> Name:
         numbers=frozenset(numbers),
         legal_form=legal_form,
         is_thing=is_thing,
+        is_inverted=bool(inverted),
         core=core,
         whole=" ".join([core, *filter(None, extras)]),
         joined="".join([word.plain for word in spoken] + list(filter(str.isdigit, endings))),
@@ -265,7 +267,7 @@ def _is_name_too(spoken: list[Word], place: int) -> bool:
     """As in Al Gore, al gore and John Y. Simon, but not in al-Sharif."""
     word = spoken[place]
     if word.is_initial:
-        return word.written != word.lower
+        return word.written.isupper()
     has_case = not word.written.islower() or spoken[-1].written.islower()
     return not place and has_case and word.plain in rules.PARTICLES_OR_NAMES
 

@@ -54,6 +54,7 @@ class Language:
     locative: frozenset[str] = frozenset()
     speech: frozenset[str] = frozenset()
     initial_titles: frozenset[str] = frozenset()
+    alike_initials: frozenset[str] = frozenset()
     capitalises_nouns: bool = False
     endings: Mapping[str, frozenset[str]] = field(default_factory=dict)
     """Each inflected ending, with the plain endings that it may stand for."""

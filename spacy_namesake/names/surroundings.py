@@ -53,11 +53,16 @@ def read_cues(text: str, start: int, end: int, language: str) -> int:
     """The `Cue` bits that the neighbouring words give."""
     own = rules.language_rules(language)
     before = ["", *text[max(start - _REACH, 0) : start].rsplit(None, 1)][-1]
-    after = [*text[end : end + _REACH].split(None, 1), ""][0].rstrip(".,:")
+    rest = text[end : end + _REACH]
+    after = [*rest.split(None, 1), ""][0].rstrip(".,:")
+    cues = _SPEAKER if after in own.speech or before in own.speech else 0
+    if before.lower() in own.locative and not rest.startswith(("'", "’")):
+        cues |= _LOCATIVE
+    # A word that stands alone, as in a signature or a list, is a name.
+    if rest.startswith(" ") and opens_clause(text, start):
+        return cues | _FREE_CAPITAL
     is_amid_capitals = not (before.islower() or after.islower())
-    is_free = opens_clause(text, start) or (is_amid_capitals and is_headline(text, start, end))
-    is_speaker = after in own.speech or before in own.speech
-    return is_free * _FREE_CAPITAL | (before.lower() in own.locative) * _LOCATIVE | is_speaker * _SPEAKER
+    return cues | _FREE_CAPITAL if is_amid_capitals and is_headline(text, start, end) else cues
 
 
 def opens_clause(text: str, start: int) -> bool:

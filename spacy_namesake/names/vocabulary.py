@@ -19,7 +19,7 @@ from .spelling import CACHED, Word, sound_of, to_latin
 _DICTIONARIES = ("de", "en", "es", "fr", "it", "nl", "pt", "ru")
 
 # Shares of running text. The dictionaries hold many names too, with counts below these.
-_COMMON, _COMMON_THOUGH_A_NAME = 2e-6, 1e-5
+_UNCOMMON, _COMMON, _COMMON_THOUGH_A_NAME = 4e-7, 2e-6, 1e-5
 _FUNCTION_WORD = 4e-4
 
 # A country's list holds about this share of its people.
@@ -63,6 +63,15 @@ def is_mostly_given(word: Word) -> bool:
     return given > 2 * people.surnames.get(word.latin, 0)
 
 
+def is_usual_given_name(word: Word) -> bool:
+    """As Mark and Bill are, and not As or Said, which only a list without counts has."""
+    people = _people()
+    share = max(people.female.get(word.latin, 0), people.male.get(word.latin, 0))
+    return (
+        len(word.latin) > 2 and share > 0 and (share > _LARGEST_GUESS or bool(nicknames_of(word)))
+    )
+
+
 def is_name(word: Word) -> bool:
     return is_given_name(word) or word.latin in _people().surnames
 
@@ -74,6 +83,11 @@ def is_place(word: Word) -> bool:
 def is_word(word: Word, language: str) -> bool:
     """Whether it is in the dictionary, and not merely as a name."""
     return word_frequency(word.lower, language) > (_COMMON_THOUGH_A_NAME if is_name(word) else 0)
+
+
+def is_noun(word: Word) -> bool:
+    """Whether English uses it too often for a famous name: Cranes, but not Nehru."""
+    return word_frequency(word.lower) > (_COMMON_THOUGH_A_NAME if is_name(word) else _UNCOMMON)
 
 
 def is_common_word(word: Word, language: str) -> bool:
@@ -135,7 +149,7 @@ def _people() -> _People:
         largest: dict[str, float] = {}
         for provider in providers:
             for name, share in _shares(vars(provider).get(attribute, ()), coverage):
-                if share > largest.get(name, 0):
+                if len(name) > 1 and share > largest.get(name, 0):
                     largest[name] = share
         return largest
 

@@ -24,6 +24,7 @@ _RAREST = 7.5
 _VETO = -13.0
 # The step of a weight that is set high to be safe, so that a few labels can take it down.
 _PLIANT = 0.3
+_GUESSED = 0.5
 
 _UNKNOWN, _PERSON, _ORGANIZATION, _PLACE, _THING = range(5)
 _KINDS = {PERSON: _PERSON, ORGANIZATION: _ORGANIZATION, PLACE: _PLACE}
@@ -93,6 +94,15 @@ def _may_be_anothers(evidence: NameEvidence) -> Array:
     return _is_led(evidence, -1) & ~_is_anothers(evidence) & ~adds_given_name
 
 
+def _lacks_the_surname(evidence: NameEvidence) -> Array:
+    return _trait("missing_last_word")(evidence) & ~_is_its_own(evidence)
+
+
+def _is_part_of_a_thing(evidence: NameEvidence) -> Array:
+    is_part = _trait("part_of_a_thing")(evidence) & ~_is_its_own(evidence)
+    return is_part & (_type(evidence) != _PERSON)
+
+
 def _rarity_of_a_full_name(evidence: NameEvidence) -> Array:
     """A short form has that of the full name which it follows."""
     candidates, match = evidence.candidates, evidence.candidates.comparison
@@ -114,7 +124,7 @@ def _is_own_word(evidence: NameEvidence) -> Array:
     """The entity is called by just this word, in some spelling."""
     match = evidence.candidates.comparison
     is_whole = ~match.missing_word & ~match.no_word_shared & ~match.is_another
-    return is_whole & ~evidence.candidates.reading.is_full_name
+    return is_whole & ~evidence.candidates.reading.is_full_name & ~evidence.candidates.is_given
 
 
 def _rarity_of_a_word(evidence: NameEvidence) -> Array:
@@ -155,14 +165,14 @@ def _is_other_kind(evidence: NameEvidence) -> Array:
 
 
 def _sex_agreement(evidence: NameEvidence) -> Array:
-    """1 where a title agrees with the entity's sex, or else with its names, and -1 where not."""
+    """1 where a title agrees with the entity's sex, and -1 where not. Less, if its names tell it."""
 
     def signs(sexes: Strings) -> Array:
         return np.array([(sex == "f") - (sex == "m") for sex in sexes.tolist()], np.int8)
 
     candidates, listed = evidence.candidates, _of_entities(evidence, "sex", signs)
     titled = candidates.reading.is_female.astype(np.int8) - candidates.reading.is_male
-    agreement = titled * np.where(listed != 0, listed, candidates.named_sex)
+    agreement = titled * np.where(listed != 0, listed, candidates.named_sex * _GUESSED)
     # "Mrs John Smith" may be her own alias.
     is_listed_so = candidates.comparison.same_name & ~candidates.comparison.other_title
     is_listed_so &= evidence.namings.title.lengths[candidates.mention] == 0
@@ -193,10 +203,16 @@ def _is_common_word(evidence: NameEvidence) -> Array:
 
 def _is_place_or_date(evidence: NameEvidence) -> Array:
     candidates, reading = evidence.candidates, evidence.candidates.reading
-    is_place = (reading.is_place & (candidates.lead.side <= 0)) | _has(evidence, Cue.LOCATIVE)
+    is_place = reading.is_place & (candidates.lead.side <= 0)
     is_date = reading.is_date & ~_has(evidence, Cue.SPEAKER)
     is_part = candidates.comparison.missing_word & ~reading.is_abbreviated
     return (is_place | is_date) & is_part & _may_be_no_name(evidence)
+
+
+def _is_located(evidence: NameEvidence) -> Array:
+    """A part of a name follows "in"."""
+    is_part = evidence.candidates.comparison.missing_word & (evidence.candidates.lead.side <= 0)
+    return _has(evidence, Cue.LOCATIVE) & is_part & _may_be_no_name(evidence)
 
 
 def _lost_its_capitals(evidence: NameEvidence) -> Array:
@@ -219,14 +235,15 @@ FEATURES: tuple[Feature[NameEvidence], ...] = (
     _against("extra_last_word", -6.0),
     _compared("missing_word", 0.3),
     _against("missing_first_word", -1.0),
-    _compared("missing_last_word", -4.0),
+    Feature("missing_last_word", NAME, _lacks_the_surname, -4.0),
     _against("other_surname", -1.0),
-    _against("part_of_a_thing", -5.0),
+    Feature("part_of_a_thing", NAME, _is_part_of_a_thing, -5.0, -1, _PLIANT),
     _against("conflict", -2.0),
     _veto("other_number", NAME, _trait("other_number")),
     _against("missing_number", -7.0),
     _compared("respelt", 0.0),
     _compared("nickname", -0.2),
+    _against("homophone", -3.5),
     _compared("misspelt", -0.5),
     _compared("shortened", 0.5),
     _veto("other_word", NAME, _trait("other_word")),
@@ -247,17 +264,23 @@ FEATURES: tuple[Feature[NameEvidence], ...] = (
     Feature("rarity of a full name", NAME, _rarity_of_a_full_name, 1.5, 1),
     Feature("rarity of a word", NAME, _rarity_of_a_word, 0.6, 1),
     Feature("lost its capitals", NAME, _lost_its_capitals, -4.0, -1, _PLIANT),
-    Feature("common word", KIND, _is_common_word, -5.0, -1, _PLIANT),
+    Feature("common word", KIND, _is_common_word, -4.0, -1, _PLIANT),
     Feature("place or date", KIND, _is_place_or_date, -7.0, -1, _PLIANT),
+    Feature("after a word of place", KIND, _is_located, -2.0, -1),
     Feature("another kind", KIND, _is_other_kind, -4.5, -1, _PLIANT),
     Feature("titled surname", KIND, _is_titled_surname, 0.5),
     Feature("title of its sex", KIND, lambda e: _sex_agreement(e) > 0, 0.4, 1),
-    _veto("title of the other sex", KIND, lambda e: _sex_agreement(e) < 0),
+    _veto("title of the other sex", KIND, lambda e: _sex_agreement(e) == -1),
+    Feature("title against its name", KIND, lambda e: _sex_agreement(e) == -_GUESSED, -5.0, -1),
     Feature("short for its name", DOCUMENT, _is_its_own, 2.5, 1),
-    Feature("perhaps short for its name", DOCUMENT, lambda e: _is_led(e, 1) & ~_is_its_own(e), 1.0, 1),
+    Feature(
+        "perhaps short for its name", DOCUMENT, lambda e: _is_led(e, 1) & ~_is_its_own(e), 1.0, 1
+    ),
     _veto("short for another name", DOCUMENT, _is_anothers),
     Feature("perhaps short for another", DOCUMENT, _may_be_anothers, -3.0, -1, _PLIANT),
-    Feature("short for an unknown name", DOCUMENT, lambda e: e.candidates.lead.adds_given_name, -1.0),
+    Feature(
+        "short for an unknown name", DOCUMENT, lambda e: e.candidates.lead.adds_given_name, -1.0
+    ),
     Feature("abbreviates its name", DOCUMENT, lambda e: _abbreviates(e, 1), 3.5, 1),
     Feature("abbreviates another name", DOCUMENT, lambda e: _abbreviates(e, -1), -1.0, -1),
 )
