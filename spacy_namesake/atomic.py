@@ -34,7 +34,7 @@ def replacing_file(path: str | Path) -> Iterator[BinaryIO]:
     if path.is_dir():
         raise NamesakeError(f"{path} is a folder. Name a file to write.")
     if is_stream(path):
-        with path.open("ab") as stream:
+        with naming_failure(path), path.open("ab") as stream:
             yield stream
         return
 
@@ -74,7 +74,7 @@ def locked(path: str | Path) -> Iterator[Path]:
 
     target = Path(path).resolve()
     lock = _scratch(target, "lock")
-    try:
+    with naming_failure(path):
         target.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(lock):
             try:
@@ -86,6 +86,15 @@ def locked(path: str | Path) -> Iterator[Path]:
                 # and filelock removes the file itself.
                 with suppress(OSError):
                     lock.unlink()
+
+
+@contextmanager
+def naming_failure(path: str | Path) -> Iterator[None]:
+    """Say which file the system refused to write, as its own errors may not."""
+    try:
+        yield
+    except BrokenPipeError:  # The reader has had enough, as `head` does.
+        raise
     except OSError as error:
         cause = error.__cause__ if isinstance(error, WriteError) else error
         raise WriteError(

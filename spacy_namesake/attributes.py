@@ -23,6 +23,10 @@ _KINDS_OF_TYPES = _meanings(
     organization="company corporation business firm institution agency university",
     place="city town village settlement country region county province river mountain island",
 )
+_OTHER_NER_LABELS = re.compile(
+    "misc|other|name|entity|mention|norp|fac|product|event|work_of_art|law|language"
+    "|date|time|percent|money|quantity|ordinal|cardinal"
+)
 _SEXES = _meanings(
     f="f w female woman women fem feminine weiblich frau femme féminin mujer femenino femmina",
     m="m male man men masc masculine männlich mann homme masculin hombre masculino maschio",
@@ -86,6 +90,12 @@ def as_type(word: str) -> str:
     """What types and NER labels are compared by. A `Company` and an `ORG` have the same."""
     word = spell_type(word).casefold()
     return _KINDS_OF_TYPES.get(word, word)
+
+
+def is_ner_label(word: str) -> bool:
+    """Whether a word is one of the usual NER labels, and so no entity's id."""
+    type = as_type(word)
+    return type in (PERSON, ORGANIZATION, PLACE) or bool(_OTHER_NER_LABELS.fullmatch(type))
 
 
 def as_sex(word: object) -> str:

@@ -19,6 +19,12 @@ NIL = "NIL"
 MAX_DOCUMENT_LENGTH = 5_000_000
 """The longest text that is read or linked, in characters."""
 
+MAX_CANDIDATES = 10
+"""The most that a link gives."""
+
+SURE = 0.9
+"""A link with a lower score is doubtful: more than one in ten like it is wrong."""
+
 ASKED = ("random", "chosen")
 """The ways in which `review` picks a mention to ask about."""
 

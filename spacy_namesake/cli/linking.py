@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from ..atomic import refuse_overwrite
 from ..errors import NamesakeError
+from ..records import MAX_CANDIDATES
 from . import options
 
 
@@ -15,15 +16,39 @@ def link(
     pipeline: options.Pipeline,
     source: Annotated[
         Path,
-        Argument(metavar="INPUT", help="JSON lines, CSV, DocBin, a text, a folder, or -."),
+        Argument(metavar="INPUT", help="JSON, a table, TEI, a DocBin, a text, a folder, or -."),
     ],
     output: Annotated[
         Path | None,
         Option(
-            help="JSON lines, or .csv for a row a mention. By default, the screen. A folder gets a "
-            "file for each one in the folder INPUT, and a rerun skips those that are finished."
+            help="JSON lines, .csv or .xlsx for a row a mention, or .xml for TEI with its ids. "
+            "By default, the screen. A folder gets a file for each one in the folder INPUT, and a "
+            "rerun skips those that are finished."
         ),
     ] = None,
+    candidates: Annotated[
+        int,
+        Option(
+            metavar="N",
+            min=0,
+            max=MAX_CANDIDATES,
+            help="Give each mention's best N, under `suggestions`.",
+        ),
+    ] = 0,
+    summary: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Also write a table of each entity's documents, mentions and doubtful links.",
+        ),
+    ] = None,
+    tag_names: Annotated[
+        bool,
+        Option(
+            "--tag-names",
+            help="Also find the names that the input does not mark. In TEI, tag them.",
+        ),
+    ] = False,
     threshold: options.Threshold = None,
     device: options.Device = None,
     scheduler: options.Scheduler = None,
@@ -31,30 +56,40 @@ def link(
     skip_invalid: options.SkipInvalid = False,
 ) -> None:
     """Link the mentions in documents. Those that have none get them from the pipeline."""
-    refuse_overwrite(output, pipeline, source)
-    if output and source.is_dir() and (scheduler or _names_a_folder(output)):
-        from ..cluster.shards import Job, link_shards
+    from ..formats.summary import check_summary, write_summary
 
-        job = Job.of(
-            pipeline,
-            threshold=threshold,
-            device=device,
-            encoding=encoding,
-            skip_invalid=skip_invalid,
-        )
-        typer.echo(link_shards(job, source, output, scheduler=scheduler), err=True)
-    elif scheduler:
+    is_sharded = bool(output and source.is_dir() and (scheduler or _names_a_folder(output)))
+    if scheduler and not is_sharded:
         raise NamesakeError(
             "--scheduler links a folder of shards. Give one as INPUT, and another as --output."
         )
-    else:
-        from ..pipeline import folders, rows
+    if (
+        output
+        and not is_sharded
+        and source.suffix.lower() in (".xml", ".tei")
+        and _names_a_folder(output)
+    ):
+        output /= source.name
+    refuse_overwrite(output, pipeline, source)
+    if summary:
+        check_summary(summary, output)
+        refuse_overwrite(summary, pipeline, source)
+    from ..pipeline import folders, rows
 
+    asked = rows.Options(encoding, skip_invalid, candidates, tag_names, by_entity=bool(summary))
+    if output and is_sharded:
+        from ..cluster.shards import Job, link_shards
+
+        job = Job.of(pipeline, asked, threshold=threshold, device=device)
+        outcome = link_shards(job, source, output, scheduler=scheduler)
+        tally, report = outcome.tally, str(outcome)
+    else:
         nlp, linker = folders.load(pipeline, threshold=threshold, device=device)
-        tally = rows.link_file(
-            nlp, linker, source, output, encoding=encoding, skip_invalid=skip_invalid
-        )
-        typer.echo(tally, err=True)
+        tally = rows.link_file(nlp, linker, source, output, asked)
+        report = str(tally)
+    if summary:
+        write_summary(summary, tally.by_entity)
+    typer.echo(report, err=True)
 
 
 def _names_a_folder(output: Path) -> bool:

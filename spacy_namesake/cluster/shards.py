@@ -21,7 +21,7 @@ from ..errors import NamesakeError
 from ..formats import find_shards
 from ..pipeline import folders
 from ..pipeline.component import NamesakeLinker
-from ..pipeline.rows import Tally, link_file
+from ..pipeline.rows import Options, Tally, link_file
 from ..progress import progress
 from .workers import connect, kept
 
@@ -38,23 +38,19 @@ class Job:
     fingerprint: str
     threshold: float | None
     device: str | None
-    encoding: str
-    skip_invalid: bool
+    options: Options
 
     @classmethod
     def of(
         cls,
         pipeline: str | Path,
+        options: Options,
         *,
         threshold: float | None = None,
         device: str | None = None,
-        encoding: str = "utf-8",
-        skip_invalid: bool = False,
     ) -> Self:
         place = Path(pipeline).absolute() if Path(pipeline).exists() else pipeline
-        return cls(
-            str(place), folders.fingerprint(place), threshold, device, encoding, skip_invalid
-        )
+        return cls(str(place), folders.fingerprint(place), threshold, device, options)
 
     def load(self) -> tuple[Language, NamesakeLinker]:
         loaded = folders.load(self.pipeline, threshold=self.threshold, device=self.device)
@@ -102,8 +98,11 @@ def link_shards(job: Job, source: Path, output: Path, *, scheduler: str | None =
             for fault in faults:
                 logger.warning("%s %s", "Skipped" if outcome else "Failed:", fault)
 
+    tally = Tally()
+    for outcome in outcomes:
+        tally.add(outcome.tally)
     total = Outcome(
-        sum((outcome.tally for outcome in outcomes), Tally()),
+        tally,
         sum(outcome.linked_now for outcome in outcomes),
         sum(outcome.finished_earlier for outcome in outcomes),
     )
@@ -167,15 +166,7 @@ def _link_shard(job: Job, shard: Path, folder: Path, name: Path) -> _Result:
     nlp, linker = kept(job, job.load)
     skipped: list[str] = []
     try:
-        tally = link_file(
-            nlp,
-            linker,
-            shard,
-            output,
-            encoding=job.encoding,
-            skip_invalid=job.skip_invalid,
-            report=skipped.append,
-        )
+        tally = link_file(nlp, linker, shard, output, job.options, skipped.append)
     except NamesakeError as error:
         return None, [str(error)]
     content = {"made_from": made_from, "output": _checksum(output), "tally": asdict(tally)}

@@ -2,6 +2,7 @@
 
 from .conversion import Conversion, convert
 from .docbin import document_from_doc
+from .documents import Row, find_shards, read_rows
 from .entities import (
     EntityList,
     entities_from_spacy_kb,
@@ -11,7 +12,7 @@ from .entities import (
     write_entities,
 )
 from .labelled import FORMATS, Labelled, read_labelled, write_labelled
-from .links import Row, find_shards, read_rows, write_links
+from .links import write_links
 
 __all__ = [
     "FORMATS",

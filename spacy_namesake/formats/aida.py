@@ -1,9 +1,9 @@
 """AIDA CoNLL-YAGO, with the candidate lists of PPRforNED."""
 
 import re
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ DOCUMENT_MARK = "-DOCSTART-"
 _PARTS = ("train", "testa", "testb")
 _CANDIDATE_KEYS = {"ENTITY": {"origText", "url"}, "CANDIDATE": {"url"}}
 _LABEL = re.compile(r"--NME--|wikipedia\.org/wiki/")
+_ESCAPE = re.compile(r"\\u([0-9A-Fa-f]{4})")
 _HEADING = re.compile(rf"{DOCUMENT_MARK} \((\d+)(testa|testb)?\b.*\)")
 
 
@@ -55,7 +56,11 @@ class _Article:
     def _entity(self, yago_name: str, url: str = "") -> str:
         if yago_name == "--NME--":
             return NIL
-        title = title_in(url) if url else normal_title(yago_name)
+        title = (
+            title_in(url)
+            if url
+            else normal_title(_ESCAPE.sub(lambda match: chr(int(match[1], 16)), yago_name))
+        )
         self.entities.append(page_entity(title, url))
         return title
 
@@ -117,17 +122,25 @@ def _candidate_files(folder: Path) -> dict[str, Path]:
 def _add_candidates(article: _Article, files: dict[str, Path]) -> None:
     if article.number not in files:
         raise InvalidRow(f"the candidates have no file for document {article.number}")
-    lists = _candidate_lists(Source(files[article.number]))
-    for span in article.spans:
-        if waiting := lists.get(_name_key(article.text[span["start"] : span["end"]])):
-            span.update(waiting.popleft())
+    lists, described = _candidate_lists(Source(files[article.number]))
+    keys = [_name_key(article.text[span["start"] : span["end"]]) for span in article.spans]
+    to_come = Counter(keys)
+    for span, key in zip(article.spans, keys, strict=True):
+        waiting, is_stranger = lists.get(key), span["entity"] == NIL
+        # Where a name has fewer lists than mentions, it is a stranger's that is missing.
+        if waiting and not (is_stranger and "entity" in waiting[0] and len(waiting) < to_come[key]):
+            span |= waiting.popleft() | ({"entity": NIL} if is_stranger else {})
+        to_come[key] -= 1
     if lists and not any("candidates" in span for span in article.spans):
         raise InvalidRow(f"{files[article.number]} lists none of the document's mentions")
+    labels = {span["entity"] for span in article.spans}
+    article.entities = described + [entity for entity in article.entities if entity.id in labels]
 
 
-def _candidate_lists(source: Source) -> dict[str, deque[dict[str, Any]]]:
-    """The lists for each name, in the order of its mentions."""
+def _candidate_lists(source: Source) -> tuple[dict[str, deque[dict[str, Any]]], list[Entity]]:
+    """The lists for each name, in the order of its mentions, and the entities in the file."""
     lists: dict[str, deque[dict[str, Any]]] = defaultdict(deque)
+    pages: dict[str, dict[str, str]] = {}
     titles: list[str] = []
     with source.open_text() as stream:
         for line in source.lines(stream):
@@ -143,10 +156,24 @@ def _candidate_lists(source: Source) -> dict[str, deque[dict[str, Any]]]:
                 # Pages were renamed after AIDA was made: label and list need the same titles.
                 if fields["url"] != NIL:
                     entry["entity"] = title_in(fields["url"])
+                    pages.setdefault(entry["entity"], {"url": fields["url"]})
                 lists[_name_key(fields["origText"])].append(entry)
             elif kind == "CANDIDATE":
                 titles.append(title_in(fields["url"]))
-    return lists
+                pages[titles[-1]] = fields
+    return lists, _described(pages)
+
+
+def _described(pages: dict[str, dict[str, str]]) -> list[Entity]:
+    """Sorted, as the right candidate comes first. `links` are the page ids of other candidates."""
+    titles = {page["id"]: title for title, page in pages.items() if "id" in page}
+    entities = []
+    for title, page in sorted(pages.items()):
+        related = {titles.get(id, title) for id in page.get("links", "").split(";")} - {title}
+        count = float(page["inCount"]) if page.get("inCount", "").isdecimal() else None
+        entity = page_entity(title, page["url"])
+        entities.append(replace(entity, popularity=count, related=tuple(sorted(related))))
+    return entities
 
 
 def _name_key(name: str) -> str:

@@ -13,7 +13,7 @@ from ..errors import NamesakeError
 from ..records import Document, Entity
 from .entities import write_entities
 from .files import Source
-from .labelled import Entry, noting_entities, read_records, to_entries, write_labelled
+from .labelled import Entry, noting_entities, read_entries, write_labelled
 from .validation import show
 
 _PARTS = ("train", "dev", "test")
@@ -67,11 +67,13 @@ def convert(
 
     source = Source(path, encoding)
     result = Conversion(skipped=source.faults)
-    records = read_records(source, format=format, candidates=candidates, part=part)
-    entries: Iterable[Entry] = to_entries(source, records, skip_invalid=skip_invalid)
     entities: dict[str, Entity] = {}
+    entries: Iterable[Entry] = read_entries(
+        source, format, candidates, part, skip_invalid=skip_invalid
+    )
     if entities_output:
         entries = noting_entities(entries, entities)
+    entries = (entry for entry in entries if not entry.is_register)
     if ambiguous_only:
         entries, result.unambiguous = _keep_ambiguous(source, list(entries))
 

@@ -27,7 +27,7 @@ def document_from_doc(doc: "Doc", spans: Iterable["Span"], *, id: str = "") -> D
     mentions = tuple([Mention(s.start_char, s.end_char, None, None, _ner_label(s)) for s in spans])
     if not (given := _circumstances(doc)):
         return Document(id, doc.text, mentions)
-    return Document(id, doc.text, mentions, *circumstances(_USER_DATA, Record(0, given)))
+    return Document(id, doc.text, mentions, *circumstances(_USER_DATA, 0, given))
 
 
 def read_docbin(source: Source) -> Iterator[Record]:

@@ -1,8 +1,7 @@
 """Entity lists: ids with names, aliases, descriptions and attributes."""
 
 import re
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,17 +9,25 @@ from typing import TYPE_CHECKING
 from ..errors import NamesakeError
 from ..records import Entity
 from .entity_rows import Columns, entity_fields
-from .files import InvalidRow, Source, extension, raise_faults
+from .files import InvalidRow, Record, Source, extension, raise_faults
 from .headings import LIST_TABLE
 from .jsonl import read_json, write_json
-from .labelled import recognise_format
-from .mention_tables import UNLABELLED_TABLE
-from .tables import TABLE_EXTENSIONS, has_header, read_table, write_table
+from .recognition import (
+    DATA_EXTENSIONS,
+    XML_EXTENSIONS,
+    files_below,
+    is_about_texts,
+    recognise_format,
+)
+from .tables import TABLE_EXTENSIONS, read_table, write_table
+from .tei import read_tei, register_rows
+from .tei.markup import read_markup
 from .validation import list_cell, show
 
 if TYPE_CHECKING:
     from spacy.kb import InMemoryLookupKB
 
+_KB_FILES = ("contents", "strings.json")
 _USUAL_COLUMNS = ("id", "name", "aliases", "description", "url")
 _CODE = re.compile(r"[\d_:/]|^[a-z]+-")
 _URL_OR_LIST = re.compile(r"^https?://|\|")
@@ -36,26 +43,34 @@ class EntityList:
 
 
 def read_entities(path: str | Path, *, encoding: str = "utf-8") -> list[Entity]:
-    """Read a table, JSON, or the folder of a saved `InMemoryLookupKB`."""
+    """Read a table, JSON, a TEI file or folder, or the folder of a saved `InMemoryLookupKB`."""
     return read_entity_list(path, encoding=encoding).entities
 
 
 def read_entity_list(path: str | Path, *, encoding: str = "utf-8") -> EntityList:
     """`read_entities`, with an account of the columns."""
-    if Path(path).is_dir():
-        return EntityList(entities_from_spacy_kb(_load_spacy_kb(Path(path))))
     source, columns = Source(path, encoding), Columns()
-    is_table = extension(path) in TABLE_EXTENSIONS
     entities: dict[str, Entity] = {}
-    for record in read_table(source, LIST_TABLE) if is_table else read_json(source):
-        try:
-            entity = columns.entity(record.fields)
-            if (
-                earlier := entities.setdefault(entity.id, entity)
-            ) is not entity and earlier != entity:
-                raise InvalidRow(f"an earlier row describes {show(entity.id)} differently")
-        except InvalidRow as cause:
-            source.reject(record.line, cause)
+    files = files_below(source.path, XML_EXTENSIONS) if source.is_folder else []
+    if source.is_folder and not files:
+        return EntityList(entities_from_spacy_kb(_load_spacy_kb(source.path)))
+    format = "tei" if files else recognise_format(source)
+    for file in map(source.below, files) if files else [source]:
+        for record in _rows(file, format):
+            try:
+                entity = columns.entity(record.fields)
+                earlier = entities.setdefault(entity.id, entity)
+                if earlier is not entity and format == "tei":  # Each letter may list its people.
+                    entities[entity.id] = max(earlier, entity, key=lambda each: len(repr(each)))
+                elif earlier is not entity and earlier != entity:
+                    raise InvalidRow(f"an earlier row describes {show(entity.id)} differently")
+            except InvalidRow as cause:
+                file.reject(record.line, cause)
+    if format == "tei" and not entities and not source.faults:
+        raise NamesakeError(
+            f"{source.name} has no person, place or org with an id and a name. "
+            "Give the file that holds the edition's listPerson, listPlace or listOrg."
+        )
     raise_faults(source.faults, "or take bad rows out of the list")
     if source.is_headerless and not _fit_the_usual_order(list(entities.values())):
         first = next(iter(entities.values()))
@@ -81,16 +96,17 @@ def write_entities(path: str | Path, entities: Iterable[Entity]) -> None:
 
 
 def is_entity_list(path: str | Path, *, encoding: str = "utf-8") -> bool:
-    """Whether a file is for `read_entities`, and not for `read_labelled`: it holds no texts."""
-    if Path(path).is_dir():
-        return True
-    source = Source(path, encoding)
-    format = recognise_format(source)
-    if format is not None:
-        return format == "csv" and not has_header(source, UNLABELLED_TABLE)
-    with closing(read_json(source)) as records:
-        first = next(records, None)
-    return first is not None and first.fields.keys().isdisjoint(("text", "content", "word"))
+    """Whether a file or folder is for `read_entities`, and not for `read_labelled`."""
+    source = Source(path, encoding, quiet=True)
+    if source.is_folder:
+        files = files_below(source.path, DATA_EXTENSIONS)
+        is_kb = all((source.path / name).is_file() for name in _KB_FILES)
+        return is_kb or all(is_entity_list(file, encoding=encoding) for file in files)
+    if recognise_format(source) != "tei":
+        return not is_about_texts(source)
+    return not any(
+        "entity" in span for row in read_tei(source) for span in row.fields.get("mentions", ())
+    )
 
 
 def entities_from_spacy_kb(kb: "InMemoryLookupKB") -> list[Entity]:
@@ -104,6 +120,14 @@ def entities_from_spacy_kb(kb: "InMemoryLookupKB") -> list[Entity]:
         name, *aliases = [alias for *_, alias in sorted(ranked[id])] or [""]
         entities.append(Entity(id, name, tuple(aliases)))
     return entities
+
+
+def _rows(source: Source, format: str | None) -> Iterator[Record]:
+    if format == "tei":
+        return register_rows(read_markup(source).root)
+    if format not in (None, "csv"):
+        raise NamesakeError(f"{source.name} is not an entity list. Give a table, JSON or TEI.")
+    return read_table(source, LIST_TABLE) if format else read_json(source)
 
 
 def _fit_the_usual_order(entities: list[Entity]) -> bool:
@@ -131,9 +155,9 @@ def _fit_the_usual_order(entities: list[Entity]) -> bool:
 
 
 def _load_spacy_kb(folder: Path) -> "InMemoryLookupKB":
-    if not all((folder / name).is_file() for name in ("contents", "strings.json")):
+    if not all((folder / name).is_file() for name in _KB_FILES):
         raise NamesakeError(
-            f"{folder} is not a saved InMemoryLookupKB: it lacks contents or strings.json. "
+            f"{folder} holds no TEI, and is not a saved InMemoryLookupKB. "
             "In a pipeline, that is the folder entity_linker/kb."
         )
     from spacy.kb import InMemoryLookupKB

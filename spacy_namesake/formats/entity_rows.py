@@ -1,7 +1,9 @@
 """Make entities of a list's rows, and keep account of what became of each column."""
 
+import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 from ..attributes import UnclearDate, as_count, as_date, as_sex, is_wording
@@ -18,6 +20,8 @@ _ATTRIBUTES: dict[str, Callable[[Any], Any]] = {
     "popularity": as_count,
 }
 _NAMING = {"name", "aliases", "surname"}
+_DEATH = re.compile(r"(?:†|✝|(?:d|gest|died|mort)\b)", re.IGNORECASE)
+"""A register with one column for both dates has `d. 1836` where the birth is unknown."""
 _NO_VALUE = ("#N/A", "N/A", "n/a", "NA", "NULL", "null", "None", "nan", "NaN", "<NA>", "-", "?")
 """What exports and people put in an empty cell."""
 
@@ -43,6 +47,8 @@ class Columns:
             field = self._fields[heading] = fields.get(heading, "")
             if value is None or value == "" or (value in _NO_VALUE and field not in ("id", "name")):
                 continue
+            if field == "born" and _DEATH.match(str(value)):
+                field = "died"
             if field in LISTS:
                 items = (as_ids if field == "related" else as_strings)(value, field)
                 values[field] = tuple(dict.fromkeys((*values.get(field, ()), *items)))
@@ -81,6 +87,15 @@ class Columns:
             for heading, causes in self._unusable.items()
         ]
         return "\n".join([" ".join(["The list's columns.", *parts]), *notes]) if parts else ""
+
+
+def usable_entities(rows: Iterable[Any]) -> tuple[Entity, ...]:
+    """The entities that a file of documents describes in passing, without those that are bad."""
+    columns, entities = Columns(), []
+    for row in rows:
+        with suppress(InvalidRow):
+            entities.append(columns.entity(row))
+    return tuple(entities)
 
 
 def entity_fields(entity: Entity) -> dict[str, Any]:

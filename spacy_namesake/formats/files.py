@@ -8,11 +8,11 @@ import logging
 import lzma
 import sys
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
+from typing import Any, BinaryIO, TextIO, TypeVar
 
 from ..atomic import replacing_file
 from ..errors import NamesakeError
@@ -24,6 +24,7 @@ MAX_LINE_LENGTH = 10 * MAX_DOCUMENT_LENGTH
 STANDARD_STREAM = Path("-")
 SKIP_REMEDY = "or pass --skip-invalid to leave bad rows out"
 
+_T = TypeVar("_T")
 _LISTED_FAULTS = 20
 _COMPRESSORS: dict[str, Callable[..., Any]] = {
     ".gz": gzip.open,
@@ -63,6 +64,9 @@ class Source:
     ) -> None:
         self.path = Path(path)
         self.name = "<stdin>" if self.path == STANDARD_STREAM else str(path)
+        self.title = self.path.name
+        """What a document that is the whole file is called."""
+        self.in_folder = False
         self.encoding = encoding
         self.unit = ""
         """What `Record.line` counts, where that is not lines."""
@@ -73,6 +77,27 @@ class Source:
         self._quiet = quiet
         self._warned: set[str] = set()
         self._line = 0
+
+    @property
+    def is_folder(self) -> bool:
+        return self.path != STANDARD_STREAM and self.path.is_dir()
+
+    def below(self, file: Path) -> "Source":
+        """A file of this folder, whose faults count as the folder's."""
+        source = Source(file, self.encoding, self._on_invalid, quiet=self._quiet)
+        source.title, source.in_folder = file.relative_to(self.path).as_posix(), True
+        source._warned = self._warned
+        return source
+
+    def read_each(
+        self, files: Iterable[Path], read: Callable[["Source"], Iterable[_T]]
+    ) -> Iterator[_T]:
+        """Read files of this folder. In a folder, a file that cannot be read is a bad row."""
+        for file in files:
+            try:
+                yield from read(self.below(file))
+            except NamesakeError as error:
+                self._on_invalid(str(error))
 
     @contextmanager
     def open_binary(self) -> Iterator[BinaryIO]:

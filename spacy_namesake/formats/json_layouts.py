@@ -1,33 +1,33 @@
 """Turn the JSON rows of other tools and data sets into rows of this package's layout."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from ..records import NIL
-from .entity_rows import Columns
+from . import annotators
+from .entity_rows import usable_entities
 from .files import InvalidRow, Record, Source
 from .jsonl import read_json
-from .validation import as_id, as_ids, as_spans, as_text, given_spans, require, show
+from .spans import given_spans
+from .validation import as_id, as_ids, as_spans, as_text, plain_key, require, respelt, show
 from .wikipedia import normal_title, page_entity, title_in
 
+_OWN_KEYS = frozenset(("id", "text", "mentions", "spans", "date", "involves", "origin"))
 _BACKLINK = re.compile(r"\[\[([^\[\]|]+)(?:\|([^\[\]]*))?\]\]")
 
 
 def _own(record: Record) -> Record:
+    fields = respelt(record.fields, _OWN_KEYS)
     # Beside other keys, missing mentions are more likely misnamed than absent.
-    if "spans" not in record.fields and record.fields.keys() - {"id", "text", "date", "involves"}:
-        require(record.fields, ("text", "mentions"))
-    if not isinstance(listed := record.fields.get("entities"), list):
-        return record
-    entities = []
-    for row in listed:
-        with suppress(InvalidRow):  # Other tools keep other things under this key.
-            if isinstance(row, dict) and "start" not in row:
-                entities.append(Columns().entity(row))
-    return replace(record, entities=tuple(entities))
+    if "spans" not in fields and not _OWN_KEYS.issuperset(map(plain_key, fields)):
+        require(fields, ("text", "mentions"))
+    listed = fields.get("entities")  # Other tools keep their spans under this key.
+    rows = listed if isinstance(listed, list) else ()
+    entities = usable_entities(row for row in rows if isinstance(row, dict) and "start" not in row)
+    return Record(record.line, dict(fields), entities)
 
 
 def _prodigy(record: Record) -> Record:
@@ -99,7 +99,7 @@ def _wikilinks(record: Record) -> Record:
     start = len(left) + 1 if left else 0
     # The URL may be a redirect's. Only the page id is the same in all of an entity's rows.
     page_id = as_id(fields["wikiId"], "wikiId")
-    url = as_id(fields.get("wikiurl"), "wikiurl")
+    url = as_id(fields.get("wikiurl"), "wikiurl").partition("#")[0]
     entities = (replace(page_entity(title_in(url), url), id=page_id),) if url and page_id else ()
     row = {
         "text": " ".join(filter(None, (left, name, right))),
@@ -119,31 +119,65 @@ def _labelled(span: dict[str, Any], entity: str) -> dict[str, Any]:
     return {**span, "entity": entity}
 
 
-_Adapter = Callable[[Record], Record]
+def _has(*keys: str) -> Callable[[Mapping[str, Any]], bool]:
+    return lambda fields: all(key in fields for key in keys)
 
-JSON_LAYOUTS: dict[str, tuple[set[str], _Adapter]] = {
-    "namesakes-entities": ({"pagename", "entities"}, _namesakes_entities),
-    "namesakes-news": ({"id_text", "entity"}, _namesakes_news),
-    "namesakes-backlinks": ({"pageid", "content"}, _namesakes_backlinks),
-    "wikilinks": ({"word", "wikiId"}, _wikilinks),
-    "prodigy": ({"text", "answer"}, _prodigy),
-    "jsonl": (set(), _own),
+
+JSON_LAYOUTS: dict[str, tuple[Callable[[Mapping[str, Any]], bool], Callable[[Record], Record]]] = {
+    "namesakes-entities": (_has("pagename", "entities"), _namesakes_entities),
+    "namesakes-news": (_has("id_text", "entity"), _namesakes_news),
+    "namesakes-backlinks": (_has("pageid", "content"), _namesakes_backlinks),
+    "wikilinks": (_has("word", "wikiId"), _wikilinks),
+    "prodigy": (_has("text", "answer"), _prodigy),
+    "label-studio": (annotators.is_label_studio, annotators.label_studio),
+    "doccano": (annotators.is_doccano, annotators.doccano),
+    "jsonl": (_has(), _own),
 }
-"""Each layout's name, the keys that tell it from the others, and its adapter."""
+"""Each layout's name, what tells a row of it from the others, and its adapter."""
 
 
 def read_labelled_json(source: Source, layout: str | None) -> Iterator[Record]:
     """Read rows in the named layout, or else in the one that their keys suggest."""
-    for record in read_json(source):
-        _, adapt = JSON_LAYOUTS[layout or _recognise(record.fields)]
+    records = read_json(source)
+    if (first := next(records, None)) is None:
+        return
+    adapted = _adapt(source, chain([first], records), lambda fields: layout or _recognise(fields))
+    if (layout or _recognise(first.fields)) == "label-studio":
+        annotators.settle_labels(tasks := list(adapted))
+        adapted = iter(tasks)
+    yield from adapted
+
+
+def read_unlabelled_json(source: Source) -> Iterator[Record]:
+    """Read rows to link. They keep their keys, and an annotation tool's also get `mentions`."""
+
+    def layout_of(fields: Mapping[str, Any]) -> str | None:
+        layout = _recognise(fields)
+        return layout if layout in ("label-studio", "doccano") else None
+
+    for record in _adapt(source, read_json(source), layout_of):
+        fields = record.fields
+        for key in [key for key in fields if plain_key(key) in ("text", "mentions")]:
+            if plain_key(key) not in fields:
+                fields[plain_key(key)] = fields.pop(key)
+        yield record
+
+
+def _adapt(
+    source: Source, records: Iterable[Record], layout_of: Callable[[Mapping[str, Any]], str | None]
+) -> Iterator[Record]:
+    for record in records:
         try:
-            yield adapt(record)
+            layout = layout_of(record.fields)
+            yield JSON_LAYOUTS[layout][1](record) if layout else record
         except InvalidRow as cause:
             source.reject(record.line, cause)
 
 
-def _recognise(fields: dict[str, Any]) -> str:
+def _recognise(fields: Mapping[str, Any]) -> str:
     # The output of `link` keeps the keys of its input, whatever layout that was.
-    if "text" in fields and "mentions" in fields:
+    if "text" in fields and (
+        "mentions" in fields or ("spans" in fields and "answer" not in fields)
+    ):
         return "jsonl"
-    return next(name for name, (keys, _) in JSON_LAYOUTS.items() if keys <= fields.keys())
+    return next(name for name, (fits, _) in JSON_LAYOUTS.items() if fits(fields))

@@ -1,35 +1,33 @@
 """Read labelled mentions from any format, and write them in the package's own."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..errors import NamesakeError
 from ..records import NIL, Document, Entity, Mention
-from .aida import DOCUMENT_MARK, read_aida
+from .aida import read_aida
 from .docbin import read_docbin, write_docbin
 from .files import SKIP_REMEDY, InvalidRow, Record, Source, extension, raise_faults
 from .json_layouts import JSON_LAYOUTS, read_labelled_json
 from .jsonl import write_json
 from .mediawiki import read_mediawiki
 from .mention_tables import read_labelled_table, write_labelled_table
+from .recognition import DATA_EXTENSIONS, XML_EXTENSIONS, files_below, recognise_format
+from .sheet import is_sheet, read_sheet
+from .spans import SpanReader, given_spans
 from .tables import TABLE_EXTENSIONS
-from .validation import (
-    as_string,
-    as_text,
-    circumstances,
-    given_spans,
-    label_of,
-    read_origin,
-    require,
-    show,
-    to_mention,
-    write_origin,
-)
+from .tei import read_tei
+from .validation import read_document, show, write_origin
 
-_READERS = {"csv": read_labelled_table, "docbin": read_docbin, "mediawiki": read_mediawiki}
-_EXTENSIONS = {**dict.fromkeys(TABLE_EXTENSIONS, "csv"), ".spacy": "docbin", ".xml": "mediawiki"}
+_READERS: dict[str, Callable[[Source], Iterator[Record]]] = {
+    "csv": read_labelled_table,
+    "docbin": read_docbin,
+    "mediawiki": read_mediawiki,
+    "tei": partial(read_tei, with_entities=True),
+}
 
 FORMATS = tuple(sorted([*JSON_LAYOUTS, *_READERS, "aida"]))
 """The values of `format`."""
@@ -55,6 +53,11 @@ class Entry:
     entities: tuple[Entity, ...] = ()
     """What its rows say about entities."""
 
+    @property
+    def is_register(self) -> bool:
+        """Whether it has no text, and only brings entities."""
+        return bool(self.entities) and not self.document.text
+
 
 def read_labelled(
     path: str | Path,
@@ -65,16 +68,15 @@ def read_labelled(
     candidates: str | Path | None = None,
     part: str | None = None,
 ) -> Labelled:
-    """Read labelled documents, each with an id of its own and sorted, distinct mentions.
+    """Read a file or a folder of labelled documents, each with sorted, distinct mentions.
 
     Bad rows are listed together in one error, unless `skip_invalid` leaves them out.
     For AIDA, `candidates` is the PPRforNED folder, and `part` is train, testa or testb.
     """
     source = Source(path, encoding)
-    records = read_records(source, format=format, candidates=candidates, part=part)
-    entries = to_entries(source, records, skip_invalid=skip_invalid)
+    entries = read_entries(source, format, candidates, part, skip_invalid=skip_invalid)
     entities: dict[str, Entity] = {}
-    documents = [entry.document for entry in noting_entities(entries, entities)]
+    documents = [e.document for e in noting_entities(entries, entities) if not e.is_register]
     return Labelled(documents, source.faults, list(entities.values()))
 
 
@@ -84,27 +86,64 @@ def write_labelled(path: str | Path, documents: Iterable[Document]) -> None:
         write_labelled_table(path, documents)
     elif extension(path) == ".spacy":
         write_docbin(path, documents)
+    elif extension(path) in XML_EXTENSIONS:
+        raise NamesakeError(f"Cannot write {path}: only `link` writes TEI. Name a .jsonl file.")
     else:
         write_json(path, map(document_fields, documents))
 
 
-def recognise_format(source: Source) -> str | None:
-    """The format that a file's name suggests. None is JSON, whose rows tell their own layout."""
-    suffix = extension(source.path)
-    if suffix in (".tsv", ".txt", ".conll") and source.path.is_file():
-        with source.open_text() as stream:
-            if stream.read(len(DOCUMENT_MARK)) == DOCUMENT_MARK:
-                return "aida"
-    # Wikimedia names the pieces of a large dump like pages-articles1.xml-p1p41242.bz2.
-    return _EXTENSIONS.get(suffix.partition("-")[0])
-
-
-def read_records(
-    source: Source, *, format: str | None, candidates: str | Path | None, part: str | None
-) -> Iterator[Record]:
-    """Start the reader for a format."""
+def read_entries(
+    source: Source,
+    format: str | None,
+    candidates: str | Path | None,
+    part: str | None,
+    *,
+    skip_invalid: bool,
+) -> Iterator[Entry]:
+    """Stream the documents of a file or a folder, each with an id that no other text has."""
     if format not in (None, *FORMATS):
         raise NamesakeError(f"Unknown format {format!r}. Choose one of {', '.join(FORMATS)}.")
+
+    def read(file: Source) -> Iterator[Entry]:
+        return _entries(file, _records(file, format, candidates, part))
+
+    # A KB refers to its examples by document id. Only the excerpts of one text may share one.
+    owners: dict[str, int | None] = {}
+    for entry in source.read_each(_files(source), read) if source.is_folder else read(source):
+        document = entry.document
+        id, text = document.id, document.origin[0] if document.origin else None
+        while id in owners and (text is None or owners[id] != text):
+            id += f"#{entry.record.line}"
+        owners[id] = text
+        yield entry if id == document.id else replace(entry, document=replace(document, id=id))
+    if not skip_invalid:
+        raise_faults(source.faults, SKIP_REMEDY)
+
+
+def noting_entities(entries: Iterable[Entry], entities: dict[str, Entity]) -> Iterator[Entry]:
+    """Pass entries on, and put each entity's first description in `entities`, with all its ties."""
+    for entry in entries:
+        for entity in entry.entities:
+            first = entities.setdefault(entity.id, entity)
+            if first is not entity and (entity.related or entity.popularity is not None):
+                related = tuple(dict.fromkeys((*first.related, *entity.related)))
+                popularity = entity.popularity if first.popularity is None else first.popularity
+                entities[entity.id] = replace(first, related=related, popularity=popularity)
+        yield entry
+
+
+def _files(folder: Source) -> list[Path]:
+    """The files of WikilinksNED have no extension."""
+    if files := files_below(folder.path, DATA_EXTENSIONS) or files_below(folder.path, ("",)):
+        return files
+    raise NamesakeError(
+        f"{folder.name} holds no TEI, JSON, tables or DocBins. Name a file to read."
+    )
+
+
+def _records(
+    source: Source, format: str | None, candidates: str | Path | None, part: str | None
+) -> Iterator[Record]:
     format = format or recognise_format(source)
     if format == "aida":
         return read_aida(source, part=part, candidates=Path(candidates) if candidates else None)
@@ -112,86 +151,73 @@ def read_records(
         raise NamesakeError(
             f"--candidates and --part are for AIDA, which {source.name} is not. Leave them out."
         )
+    if format == "csv" and is_sheet(source):
+        answers = enumerate(map(document_fields, read_sheet(source)), 1)
+        return (Record(number, fields, whole=True) for number, fields in answers)
     if format in _READERS:
         return _READERS[format](source)
     return read_labelled_json(source, format)
 
 
-def to_entries(source: Source, records: Iterable[Record], *, skip_invalid: bool) -> Iterator[Entry]:
+def _entries(source: Source, records: Iterable[Record]) -> Iterator[Entry]:
     """Validate records, and join those that have the same id and text into one document."""
-    drafts: dict[tuple[str, str], _Draft] = {}
-    taken: set[str] = set()
+    reader = SpanReader(source)
+    drafts: dict[tuple[object, ...], _Draft] = {}
     for record in records:
         try:
-            require(record.fields, ("text",))
-            key = as_string(record.fields.get("id"), "id"), as_text(record.fields["text"], "text")
-            draft = drafts.get(key) or _Draft(key[0] or str(record.line), key[1], record)
-            draft.add(record)
-            draft.place(*circumstances(source, record))
+            document = read_document(source, record)
+            given = record.fields.get("id") not in (None, "")
+            key = given and document.id, document.text, document.origin
+            draft = drafts.get(key) or _Draft(document, record)
+            draft.add(record, document, reader)
         except InvalidRow as cause:
             source.reject(record.line, cause)
             continue
         if record.whole:
-            yield draft.finish(taken)
+            yield draft.finish()
         else:
             drafts[key] = draft
-    if not skip_invalid:
-        raise_faults(source.faults, SKIP_REMEDY)
-    for draft in drafts.values():
-        yield draft.finish(taken)
-
-
-def noting_entities(entries: Iterable[Entry], entities: dict[str, Entity]) -> Iterator[Entry]:
-    """Pass entries on, and put the first description of each entity in `entities`."""
-    for entry in entries:
-        for entity in entry.entities:
-            entities.setdefault(entity.id, entity)
-        yield entry
+    reader.finish()
+    yield from (draft.finish() for draft in drafts.values())
 
 
 @dataclass(slots=True)
 class _Draft:
     """A document to which more rows may add mentions."""
 
-    id: str
-    text: str
+    document: Document
     first: Record
     mentions: dict[tuple[int, int], Mention] = field(default_factory=dict)
-    date: str = ""
-    involves: tuple[str, ...] = ()
     entities: list[Entity] = field(default_factory=list)
 
-    def place(self, date: str, involves: tuple[str, ...]) -> None:
-        """In a table, often only one of a document's rows has these."""
-        self.date, self.involves = self.date or date, self.involves or involves
-
-    def add(self, record: Record) -> None:
+    def add(self, record: Record, document: Document, reader: SpanReader) -> None:
         """Take all of a row's mentions, or none if one is bad."""
         added: dict[tuple[int, int], Mention] = {}
         for span in given_spans(record.fields) or ():
-            mention = to_mention(self.text, span, label_of(span))
+            # The formats that come whole are written by programs, whose ids may be any word.
+            mention = reader.mention(
+                record.line, document.text, span, labelled=True, typed=not record.whole
+            )
             place = start, end = mention.start, mention.end
             earlier = added.get(place) or self.mentions.get(place)
             if earlier is None or earlier.entity is None:
                 added[place] = mention
             elif mention.entity not in (None, earlier.entity):
                 raise InvalidRow(
-                    f"{show(self.text[start:end])} at {start} to {end} has two labels, "
+                    f"{show(document.name(mention))} at {start} to {end} has two labels, "
                     f"{show(earlier.entity)} and {show(mention.entity)}"
                 )
         self.mentions |= added
         self.entities += record.entities
+        own = self.document
+        if document is not own and (document.date or document.involves):  # Maybe in one row alone.
+            self.document = replace(
+                own, date=own.date or document.date, involves=own.involves or document.involves
+            )
 
-    def finish(self, taken: set[str]) -> Entry:
-        # A KB refers to its examples by document id, so two texts cannot share one.
-        id = self.id
-        while id in taken:
-            id += f"#{self.first.line}"
-        taken.add(id)
+    def finish(self) -> Entry:
         mentions = tuple(self.mentions[place] for place in sorted(self.mentions))
-        origin = read_origin(self.first.fields.get("origin"))
-        document = Document(id, self.text, mentions, self.date, self.involves, origin)
-        return Entry(document, self.first, tuple(self.entities))
+        return Entry(replace(self.document, mentions=mentions), self.first, tuple(self.entities))
 
 
 def document_fields(document: Document) -> dict[str, Any]:

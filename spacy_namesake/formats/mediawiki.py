@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 from xml.etree import ElementTree
 
 from ..errors import NamesakeError
@@ -15,7 +15,17 @@ from .wikipedia import normal_title, page_entity
 # Every wiki accepts these beside the names in its own language.
 _EMBEDDING_PREFIXES = ("file", "image", "category")
 _EMBEDDING_NAMESPACES = ("6", "14")
-_OTHER_WIKI = re.compile(r"[a-z-]+|Wik[it]\w*|Commons|WP")
+_OTHER_PREFIXES = re.compile(
+    r"(?:user|project|mediawiki|template|help|file|image|category|portal|draft|module)(?: talk)?"
+    r"|talk|special|media|wik[it]\w*|commons|meta|wp",
+    re.IGNORECASE,
+)
+# A language's code has no space after it, as the title "CSI: Miami" has.
+_OTHER_WIKI = re.compile(r"[a-z-]+:|(?i:[a-z]{2,3}(?:-[a-z]+)*|simple):\S")
+# A dump does not list the other names of its namespaces, such as Bild for Datei.
+_MEDIA = re.compile(
+    r"\.(?:jpe?g|png|gif|svg|tiff?|webp|og[agv]|webm|mp3|wav|mid|pdf|djvu)$", re.IGNORECASE
+)
 
 
 @dataclass
@@ -26,21 +36,26 @@ class _Wiki:
     capitalises: bool = True
     namespaces: set[str] = field(default_factory=set)
     embedding: set[str] = field(default_factory=lambda: set(_EMBEDDING_PREFIXES))
+    titles_with_colon: set[str] = field(default_factory=set)
     redirects: dict[str, str] = field(default_factory=dict)
 
     def target(self, link: str) -> str | None:
         """The article that a link means: "" for another kind of page, None for an embedding."""
-        title = normal_title(link)
-        prefix, colon, _ = title.partition(":")
-        if colon and prefix.strip().lower() in self.embedding:
-            return None
-        is_foreign = (
-            not prefix or prefix.lower() in self.namespaces or _OTHER_WIKI.fullmatch(prefix)
-        )
+        written = normal_title(unquote(link))
+        title = written.removeprefix(":").lstrip()  # The colon asks for an ordinary link.
+        article = title[:1].upper() + title[1:] if self.capitalises else title
+        prefix, colon, _ = title.lower().partition(":")
+        if colon and article not in self.titles_with_colon:
+            if prefix.strip() in self.embedding or _MEDIA.search(title):
+                return None if title == written else ""
+            if (
+                prefix.strip() in self.namespaces
+                or _OTHER_PREFIXES.fullmatch(prefix.strip())
+                or _OTHER_WIKI.match(title)
+            ):
+                return ""
         # A section is about something other than its page's subject.
-        if (colon and is_foreign) or "#" in title:
-            return ""
-        return self.follow(title[:1].upper() + title[1:] if self.capitalises else title)
+        return "" if "#" in title else self.follow(article)
 
     def follow(self, title: str) -> str:
         seen = set()
@@ -95,8 +110,11 @@ def _survey(source: Source) -> _Wiki:
             for namespace in element.iterfind("{*}namespaces/{*}namespace"):
                 embeds = namespace.get("key") in _EMBEDDING_NAMESPACES
                 (wiki.embedding if embeds else wiki.namespaces).add((namespace.text or "").lower())
-        elif _in_main_namespace(element) and (to := element.find("{*}redirect")) is not None:
-            wiki.redirects[_title(element)] = normal_title(to.get("title", ""))
+        elif _in_main_namespace(element):
+            if ":" in (title := _title(element)):
+                wiki.titles_with_colon.add(title)
+            if (to := element.find("{*}redirect")) is not None:
+                wiki.redirects[title] = normal_title(to.get("title", ""))
     return wiki
 
 
@@ -116,8 +134,8 @@ def _elements(source: Source) -> Iterator[ElementTree.Element]:
             _, root = next(events)
             if (name := _local_name(root)) != "mediawiki":
                 raise NamesakeError(
-                    f"{source.name}: expected the element <mediawiki>, found <{name}>. "
-                    "Give a dump, or a file from Special:Export."
+                    f"{source.name}: expected the element <TEI> or <mediawiki>, found <{name}>. "
+                    "Give TEI, a dump, or a file from Special:Export."
                 )
             for event, element in events:
                 if event == "end" and _local_name(element) in ("siteinfo", "page"):

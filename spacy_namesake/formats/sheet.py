@@ -17,8 +17,8 @@ from urllib.parse import parse_qs, urlencode
 
 from ..errors import NamesakeError
 from ..records import ASKED, NIL, Document, Entity, Mention, text_key
+from .documents import read_rows
 from .files import InvalidRow, Record, Source, extension
-from .links import read_rows
 from .tables import TABLE_EXTENSIONS, Layout, has_header, read_table, write_table
 from .validation import plain_key, show
 

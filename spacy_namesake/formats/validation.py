@@ -3,19 +3,20 @@
 import ast
 import json
 import re
-import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from ..attributes import UnclearDate, as_date
 from ..errors import NamesakeError
-from ..records import ASKED, MAX_DOCUMENT_LENGTH, NIL, Mention
+from ..records import MAX_DOCUMENT_LENGTH, Document
 from .files import InvalidRow, Record, Source
 
 LIST_SEPARATOR = "|"
 
 _SHOWN_LENGTH = 100
+_DOCUMENT_KEYS = frozenset(("id", "text", "date", "involves", "origin"))
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _KEY_WORD = re.compile(r"[^\W_]+")
 _ORIGIN = re.compile(r"x([0-9a-f]{16})@(\d{1,9})")
@@ -31,9 +32,18 @@ def show(value: object) -> str:
     return shown if len(shown) <= _SHOWN_LENGTH else f"{shown[:_SHOWN_LENGTH]}..."
 
 
+@lru_cache(maxsize=1024)
 def plain_key(heading: str) -> str:
     """One spelling for `Birth Date`, `birthDate` and `birth_date`."""
     return "_".join(_KEY_WORD.findall(_CAMEL_HUMP.sub(" ", heading).lower()))
+
+
+def respelt(fields: Mapping[str, Any], keys: frozenset[str]) -> Mapping[str, Any]:
+    """The fields, with `Entity` or `KB ID` also under its spelling in `keys`."""
+    if keys.issuperset(fields):
+        return fields
+    others = {plain_key(key): value for key, value in fields.items() if key not in keys}
+    return fields if keys.isdisjoint(others) else {**others, **fields}
 
 
 def require(fields: Any, keys: Collection[str]) -> None:
@@ -108,25 +118,40 @@ def _split(cell: str) -> list[Any]:
     return cell.split(LIST_SEPARATOR) if LIST_SEPARATOR in cell else _OTHER_SEPARATORS.split(cell)
 
 
-def circumstances(source: Source, record: Record) -> tuple[str, tuple[str, ...]]:
+def read_document(source: Source, record: Record) -> Document:
+    """A row's document, without its mentions. With no id, it is known by its line."""
+    fields = respelt(record.fields, _DOCUMENT_KEYS)
+    require(fields, ("text",))
+    line = f"{source.title}:{record.line}" if source.in_folder else str(record.line)
+    return Document(
+        as_string(fields.get("id"), "id") or line,
+        as_text(fields["text"], "text"),
+        (),
+        *circumstances(source, record.line, fields),
+        read_origin(fields.get("linked_origin") or fields.get("origin")),
+    )
+
+
+def circumstances(
+    source: Source, line: int, fields: Mapping[str, Any]
+) -> tuple[str, tuple[str, ...]]:
     """A document's `date` and `involves`. A row is of use without them, so it is never refused."""
-    fields = record.fields
     if isinstance(meta := fields.get("meta"), dict):  # Where Prodigy keeps all but the text.
-        fields = meta | fields
+        fields = {**meta, **fields}
     date, involves = "", list[str]()
     try:
         if "date" in fields:
             date = as_date(fields["date"])
     except UnclearDate as doubt:
         date = doubt.year
-        source.warn(record.line, doubt, "Only the year of such dates is used")
+        source.warn(line, doubt, "Only the year of such dates is used")
     except NamesakeError as cause:
-        source.warn(record.line, cause, "Such dates are not used")
+        source.warn(line, cause, "Such dates are not used")
     try:
         if "involves" in fields:
             involves = as_ids(fields["involves"], "involves")
     except InvalidRow as cause:
-        source.warn(record.line, cause, "Such values of involves are not used")
+        source.warn(line, cause, "Such values of involves are not used")
     return date, tuple(involves)
 
 
@@ -146,49 +171,6 @@ def as_spans(value: Any, key: str) -> list[dict[str, Any]]:
     return spans
 
 
-def given_spans(fields: Mapping[str, Any]) -> list[dict[str, Any]] | None:
-    """A row's `mentions`, or spaCy's and Prodigy's `spans`. None if it has neither."""
-    if (mentions := fields.get("mentions")) is not None:
-        return as_spans(mentions, "mentions")
-    spans = fields.get("spans")
-    if isinstance(spans, dict):  # Doc.to_json keeps the span groups apart.
-        return [span for group in spans.values() for span in as_spans(group, "spans")]
-    return None if spans is None else as_spans(spans, "spans")
-
-
-def label_of(span: Mapping[str, Any]) -> str | None:
-    """The entity of a span: an id, `NIL`, or None where it is unlabelled."""
-    for key in ("entity", "kb_id"):
-        if key in span:
-            return NIL if span[key] is None else as_id(span[key], key) or None
-    return None
-
-
-def to_mention(text: str, span: Mapping[str, Any], entity: str | None = None) -> Mention:
-    """Place a span in its text, by its offsets or else by its name."""
-    name = span.get("mention", span.get("text"))
-    name = as_string(name, "the mention") if name else ""
-    start, end = _offset(span.get("start"), "start"), _offset(span.get("end"), "end")
-    if start is None and end is None and name:
-        start, end = _find(text, name)
-    elif start is None or end is None:
-        given = [key for key, value in span.items() if value not in (None, "")]
-        raise InvalidRow(f"expected start and end, or a mention alone, found {show(given)}")
-    elif not 0 <= start < end <= len(text) or (name and not _same(text[start:end], name)):
-        raise InvalidRow(_misplaced(text, start, end, name))
-    elif not name and _is_shifted(text, start, end):
-        raise InvalidRow(
-            f"offsets {start} to {end} hold {show(text[start:end])}, which is a name shifted; "
-            "count in this very text, with its line ends, and an emoji as one character"
-        )
-
-    label, asked, candidates = span.get("label"), span.get("asked"), span.get("candidates")
-    # Sorted, because published candidate lists put the right answer first.
-    listed = None if candidates in (None, "") else tuple(sorted(as_ids(candidates, "candidates")))
-    label = label.strip() if isinstance(label, str) else ""
-    return Mention(start, end, entity, listed, label, asked if asked in ASKED else "")
-
-
 def write_origin(origin: tuple[int, int]) -> str:
     """`Document.origin`, in a form that no spreadsheet takes for a number."""
     return "x{:016x}@{}".format(*origin)
@@ -198,69 +180,3 @@ def read_origin(value: Any) -> tuple[int, int] | None:
     """None for any other value, as users have an `origin` of their own."""
     parts = _ORIGIN.fullmatch(value.strip()) if isinstance(value, str) else None
     return parts and (int(parts[1], 16), int(parts[2]))
-
-
-def _offset(value: Any, key: str) -> int | None:
-    if type(value) is int or value is None:
-        return value
-    if isinstance(value, str) and not value.strip():
-        return None
-    try:
-        if type(value) is not bool and float(value).is_integer():
-            return int(float(value))
-    except (TypeError, ValueError):
-        pass
-    raise InvalidRow(f"{key} is {show(value)}, not an offset in characters")
-
-
-def _same(found: str, name: str) -> bool:
-    return found == name or _plain(found) == _plain(name)
-
-
-def _plain(name: str) -> list[str]:
-    return unicodedata.normalize("NFC", name).split()
-
-
-def _is_shifted(text: str, start: int, end: int) -> bool:
-    """A span may cut a word, or take in a space. One that does both was counted in another text."""
-
-    def cuts_word(place: int) -> bool:
-        return _joins_word(text[place - 1 : place]) and _joins_word(text[place : place + 1])
-
-    return (text[start].isspace() and cuts_word(end)) or (
-        text[end - 1].isspace() and cuts_word(start)
-    )
-
-
-def _misplaced(text: str, start: int, end: int, name: str) -> str:
-    offsets = f"offsets {start} to {end}"
-    as_utf16 = text.encode("utf-16-le")[2 * start : 2 * end].decode("utf-16-le", "replace")
-    if name and start >= 0 and _same(as_utf16, name):
-        return f"{offsets} of {show(name)} count UTF-16 units; count an emoji as one character"
-    if start >= end:
-        return f"{offsets} hold no text; end is exclusive, and must be above start"
-    if start < 0 or end > len(text):
-        return f"{offsets} are outside the text, which has {len(text)} characters"
-    return f"{offsets} hold {show(text[start:end])}, not the mention {show(name)}"
-
-
-def _find(text: str, name: str) -> tuple[int, int]:
-    spellings = sorted({name, *(unicodedata.normalize(form, name) for form in ("NFC", "NFD"))})
-    pattern = "|".join(r"\s+".join(map(re.escape, each.split())) for each in spellings)
-    places = [match.span() for match in re.finditer(pattern, text)]
-    words = [
-        (start, end)
-        for start, end in places
-        if not _joins_word(text[start - 1 : start]) and not _joins_word(text[end : end + 1])
-    ]
-    places = words or places
-    if not places:
-        raise InvalidRow(f"the mention {show(name)} is not in the text {show(text)}")
-    if len(places) > 1:
-        raise InvalidRow(f"the mention {show(name)} occurs {len(places)} times; give start and end")
-    return places[0]
-
-
-def _joins_word(character: str) -> bool:
-    # Not isalnum: in scripts without spaces, such as Chinese, a whole name touches other letters.
-    return character.islower() or character.isupper() or character.isdigit()

@@ -14,8 +14,8 @@ def normal_title(title: str) -> str:
 
 
 def title_in(url: str) -> str:
-    """The title of the page at a URL."""
-    return normal_title(unquote(url.split("/wiki/", 1)[-1]))
+    """The title of the page at a URL, whichever section of it the URL points to."""
+    return normal_title(unquote(url.split("/wiki/", 1)[-1].partition("#")[0]))
 
 
 def page_entity(title: str, url: str) -> Entity:

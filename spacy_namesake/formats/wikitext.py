@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import Any
+from urllib.parse import unquote
 
 import mwparserfromhell
 from mwparserfromhell import nodes
@@ -18,7 +19,6 @@ _BREAK = ("", "\n")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _SPACES = re.compile(r"\s+")
 _STYLE = re.compile(r"'{2,}|__[A-Z]+__")
-_LINK_TRAIL = re.compile(r"[a-z]*")
 _BREAKING_TAGS = ("li", "dt", "dd", "hr", "br", "p")
 _NOT_PROSE_TAGS = ("ref", "references", "table", "syntaxhighlight", "source")
 
@@ -46,8 +46,8 @@ def _join(pieces: Iterator[_Piece]) -> tuple[str, list[dict[str, Any]]]:
             piece = piece.lstrip()
         if article:
             spans.append({"start": len(text), "end": len(text) + len(piece), "entity": article})
-        elif spans and spans[-1]["end"] == len(text) and (trail := _LINK_TRAIL.match(piece)):
-            spans[-1]["end"] += trail.end()  # MediaWiki shows [[bus]]es as one link.
+        elif spans and spans[-1]["end"] == len(text):  # MediaWiki shows [[bus]]es as one link.
+            spans[-1]["end"] += len(list(takewhile(str.islower, piece)))
         text += piece
     return text.rstrip(), spans
 
@@ -81,4 +81,4 @@ def _link(link: nodes.Wikilink, target: _Target) -> Iterator[_Piece]:
     if article is None or not (article or link.text):
         return
     if name := "".join(text for text, _ in _pieces(link.text or link.title, target)).strip():
-        yield name, article
+        yield name if link.text else unquote(name).removeprefix(":"), article

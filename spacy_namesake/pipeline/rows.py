@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 
 from spacy.language import Language
@@ -10,18 +11,35 @@ from spacy.language import Language
 from ..atomic import is_stream
 from ..errors import NamesakeError
 from ..formats import Row, document_from_doc, read_rows, write_links
-from ..formats.files import STANDARD_STREAM
+from ..formats.files import STANDARD_STREAM, Source, extension
+from ..formats.links import Linked
+from ..formats.recognition import XML_EXTENSIONS, recognise_format
+from ..formats.summary import Counts, add_counts, count_links
+from ..formats.tei import write_tei
 from ..linker import batched
 from ..progress import progress
 from ..records import NIL, Document, Link, Reason
 from .component import NamesakeLinker
 from .factories import NOT_NAMES
 from .folders import load_any
-from .texts import annotated
-
-Linked = tuple[Row, Document, Sequence[Link]]
+from .texts import annotated, with_found_names
 
 logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to read a file, and what to give besides its links."""
+
+    encoding: str = "utf-8"
+    skip_invalid: bool = False
+    suggestions: int = 0
+    tag_names: bool = False
+    """Find names also in TEI, and in other documents that come with some."""
+    by_entity: bool = False
+
+
+_DEFAULTS = Options()
 
 
 @dataclass
@@ -32,18 +50,32 @@ class Tally:
     without_mentions: int = 0
     mentions: int = 0
     linked: int = 0
+    kept: int = 0
     skipped: int = 0
+    by_entity: Counts = field(default_factory=dict)
 
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
+    def count(self, links: Sequence[Link]) -> None:
+        self.documents += 1
+        self.without_mentions += not links
+        self.mentions += len(links)
+        self.linked += sum(link.entity != NIL for link in links)
+        self.kept += sum(link.reason is Reason.KEPT for link in links)
+
+    def add(self, other: "Tally") -> None:
+        for name, value in vars(other).items():
+            if isinstance(value, int):
+                setattr(self, name, getattr(self, name) + value)
+        add_counts(self.by_entity, other.by_entity)
 
     def __str__(self) -> str:
-        text = (
+        notes = {
+            "Links that were already there": self.kept,
+            "Documents with no mention": self.without_mentions,
+            "Bad rows left out": self.skipped,
+        }
+        return (
             f"Linked {self.linked:,} of {self.mentions:,} mentions in {self.documents:,} documents."
-        )
-        if self.without_mentions:
-            text += f" Documents with no mention: {self.without_mentions:,}."
-        return text + (f" Bad rows left out: {self.skipped:,}." if self.skipped else "")
+        ) + "".join(f" {note}: {count:,}." for note, count in notes.items() if count)
 
 
 def link_file(
@@ -51,9 +83,7 @@ def link_file(
     linker: NamesakeLinker,
     source: str | Path,
     output: str | Path | None,
-    *,
-    encoding: str = "utf-8",
-    skip_invalid: bool = False,
+    options: Options = _DEFAULTS,
     report: Callable[[str], None] = lambda fault: logger.warning("Skipped %s", fault),
 ) -> Tally:
     """Stream a file, or a folder of texts, to `output`, or to standard output.
@@ -63,9 +93,16 @@ def link_file(
     """
     tally, total = Tally(), None
     errors: list[NamesakeError] = []
+    read = partial(read_rows, source, encoding=options.encoding)
+    is_tei = output is not None and extension(output) in XML_EXTENSIONS
+    if is_tei and recognise_format(Source(source)) != "tei":
+        raise NamesakeError(
+            f"{output} can only be written from one TEI file, which {source} is not. "
+            "For a folder of TEI, give --output a folder."
+        )
     if Path(source) != STANDARD_STREAM and not is_stream(Path(source)):
-        ignore = (lambda fault: None) if skip_invalid else None
-        total = sum(1 for _ in read_rows(source, encoding=encoding, on_invalid=ignore, quiet=True))
+        ignore = (lambda fault: None) if options.skip_invalid else None
+        total = sum(1 for _ in read(on_invalid=ignore, quiet=True))
 
     def skip(fault: str) -> None:
         tally.skipped += 1
@@ -73,24 +110,33 @@ def link_file(
 
     def readable() -> Iterator[Row]:
         try:
-            yield from read_rows(source, encoding=encoding, on_invalid=skip)
+            yield from read(on_invalid=skip)
         except NamesakeError as error:
             errors.append(error)
 
     def results() -> Iterator[Linked]:
-        for row, document, links in link_rows(nlp, linker, progress(readable(), "Linking", total)):
-            tally.documents += 1
-            tally.without_mentions += not links
-            tally.mentions += len(links)
-            tally.linked += sum(link.entity != NIL for link in links)
+        rows = progress(readable(), "Linking", total)
+        for row, document, links in _link_as_asked(nlp, linker, rows, options.tag_names, is_tei):
+            tally.count(links)
+            if options.by_entity:
+                count_links(tally.by_entity, links)
             yield row, document, links
         if not tally.documents and (errors or tally.skipped):  # This keeps an old output.
             raise errors[0] if errors else NamesakeError(f"{source} has only bad rows. Fix them.")
 
-    write_links(output, results(), names=lambda ids: _titles(linker, ids))
+    names = partial(_titles, linker)
+    if output and is_tei:
+        types = cache(lambda id: "")
+        write_tei(Path(source), output, (result[1:] for result in results()), types)
+        if not tally.mentions and tally.documents and not options.tag_names:
+            logger.warning("%s has no tagged names. Pass --tag-names to find them.", source)
+    else:
+        write_links(output, results(), names=names, suggestions=options.suggestions)
+    for id, name in names(list(tally.by_entity)).items():
+        tally.by_entity[id]["name"] = name
     if errors:
         raise NamesakeError(f"{errors[0]} The {tally.documents:,} documents before it are written.")
-    if tally.skipped and not skip_invalid:
+    if tally.skipped and not options.skip_invalid:
         raise NamesakeError(f"{tally} Fix them, or pass --skip-invalid.")
     return tally
 
@@ -127,6 +173,22 @@ def read_with_mentions(
             names = (ent for ent in doc.ents if ent.label_ not in NOT_NAMES)
             documents.append(replace(document, mentions=document_from_doc(doc, names).mentions))
     return documents
+
+
+def _link_as_asked(
+    nlp: Language, linker: NamesakeLinker, rows: Iterable[Row], tag_names: bool, is_tei: bool
+) -> Iterator[Linked]:
+    """In TEI that is written again, tags are only added on request, and an editor's ids stand."""
+    if tag_names:
+        rows = with_found_names(nlp, linker, rows)
+    elif is_tei:
+        rows = (replace(row, spans=row.spans or ()) for row in rows)
+    for row, document, links in link_rows(nlp, linker, rows):
+        links = list(links)
+        for place, span in enumerate(row.spans or () if is_tei else ()):
+            if "entity" in span:
+                links[place] = Link(span["entity"], None, Reason.KEPT)
+        yield row, document, links
 
 
 def _titles(linker: NamesakeLinker, ids: list[str]) -> dict[str, str]:

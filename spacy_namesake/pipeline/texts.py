@@ -14,7 +14,7 @@ from ..errors import NamesakeError
 from ..formats import Row, document_from_doc, read_rows
 from ..linker import batched
 from ..progress import progress
-from ..records import Document
+from ..records import Document, Mention
 
 if TYPE_CHECKING:
     from .component import NamesakeLinker
@@ -51,12 +51,21 @@ def stream_texts(
             )
         docs = annotated(nlp, raw, before=linker.name) if nlp else iter(())
         for row in group:
-            mentions = row.document.mentions
-            if not row.has_mentions:
-                doc = next(docs)
-                mentions = document_from_doc(doc, _spans(doc, linker) or ()).mentions
-            names = [mention for mention in mentions if mention.label not in linker.labels_discard]
-            yield replace(row.document, mentions=tuple(names))
+            given = (m for m in row.document.mentions if m.label not in linker.labels_discard)
+            mentions = given if row.has_mentions else _names(next(docs), linker)
+            yield replace(row.document, mentions=tuple(mentions))
+
+
+def with_found_names(nlp: Language, linker: "NamesakeLinker", rows: Iterable[Row]) -> Iterator[Row]:
+    """After each row's own mentions, add those that the pipeline finds apart from them."""
+    for group in batched(rows, lambda row: row.document):
+        docs = annotated(nlp, (row.document for row in group), before=linker.name)
+        for row, doc in zip(group, docs, strict=True):
+            given = row.document.mentions
+            taken = {offset for mention in given for offset in range(mention.start, mention.end)}
+            found = (m for m in _names(doc, linker) if taken.isdisjoint(range(m.start, m.end)))
+            document = replace(row.document, mentions=(*given, *found))
+            yield replace(row, document=document, spans=row.spans or ())
 
 
 def annotated(nlp: Language, documents: Iterable[Document], before: str = "") -> Iterator[Doc]:
@@ -109,6 +118,11 @@ def _python_rows(source: Any, linker: "NamesakeLinker") -> Iterator[Row]:
                 "the path of one file or folder."
             )
         yield Row(document, {}, [{}] * len(document.mentions) if has_mentions else None)
+
+
+def _names(doc: Doc, linker: "NamesakeLinker") -> Iterable[Mention]:
+    spans = (span for span in _spans(doc, linker) or () if span.label_ not in linker.labels_discard)
+    return document_from_doc(doc, spans).mentions
 
 
 def _spans(doc: Doc, linker: "NamesakeLinker") -> Iterable[Span] | None:

@@ -1,6 +1,7 @@
 import csv
 import gzip
 import json
+import re
 
 import pytest
 import spacy
@@ -154,3 +155,47 @@ def test_dates_are_not_mentions(namesake, pipeline_folder, tmp_path):
         "link", tmp_path / "pipeline", written(tmp_path / "a.txt", f"{SINGER} today")
     )
     assert all(m["end"] <= len(SINGER) for m in json.loads(printed.out)["mentions"])
+
+
+def test_candidates_and_a_summary(link, assets, tmp_path, json_lines):
+    summary = tmp_path / "summary.csv"
+    rows = json_lines(link(assets / "test.jsonl", "--candidates", 2, "--summary", summary).out)
+    mentions = [mention for row in rows for mention in row["mentions"]]
+    assert max(len(mention["suggestions"]) for mention in mentions) == 2
+    assert all(m["suggestions"][0]["id"] == m["entity"] for m in mentions if m["entity"])
+
+    counted = {row["entity"]: row for row in table(summary) if row["mentions"] != "0"}
+    assert counted.keys() == {mention["entity"] for mention in mentions} - {None}
+    for id, cells in counted.items():
+        scores = [mention["score"] for mention in mentions if mention["entity"] == id]
+        documents = sum(any(m["entity"] == id for m in row["mentions"]) for row in rows)
+        expected = documents, len(scores), sum(score < 0.9 for score in scores)
+        assert tuple(int(cells[key]) for key in ("documents", "mentions", "doubtful")) == expected
+        assert cells["name"]
+
+
+def test_a_folder_of_tei_comes_back_with_ids(link, tmp_path):
+    tei = "<TEI><text><p>{} was the lead singer of the rock band Queen.</p></text></TEI>"
+    letters, output, summary = tmp_path / "letters", tmp_path / "linked", tmp_path / "a.csv"
+    names = {
+        "a.xml": "<persName>Freddie Mercury</persName>",
+        "b.xml": '<persName ref="#other">Freddie Mercury</persName>',
+        "c.xml": "Freddie Mercury",
+    }
+    for file, name in names.items():
+        written(letters / file, tei.format(name))
+    tagged = re.compile(r'<\w+ ref="#freddie-mercury" cert="\w+">Freddie Mercury</\w+> was')
+
+    assert "Pass --tag-names" in link(letters, "--output", output).err
+    assert [bool(tagged.search((output / file).read_text())) for file in names] == [
+        True,
+        False,
+        False,
+    ]
+    assert (output / "b.xml").read_text() == tei.format(names["b.xml"])
+    for _ in range(2):
+        link(letters, "--output", output, "--tag-names", "--summary", summary)
+        assert tagged.search((output / "c.xml").read_text())
+        counts = [(row["entity"], row["documents"]) for row in table(summary)]
+        assert counts == [("freddie-mercury", "2"), ("other", "1")]
+    assert "give --output a folder" in link(letters, "--output", tmp_path / "a.xml", status=1).err

@@ -59,3 +59,24 @@ def test_candidates_are_sorted_and_share_titles_with_the_label(aida, write):
 def test_other_layouts_are_refused(write, content, message):
     with pytest.raises(NamesakeError, match=message):
         read_labelled(write("aida.tsv", content))
+
+
+def test_the_entity_list_has_the_candidates_with_their_counts_and_links(write, labels):
+    aida = write("aida.tsv", "-DOCSTART- (1 a)\nBurma\tB\tBurma\tBurma\nAl\tB\tAl\t--NME--\n")
+    lines = [
+        f"ENTITY\torigText:Burma\turl:{WIKI}Myanmar",
+        f"CANDIDATE\tid:1\tinCount:90\tlinks:1;2;77\turl:{WIKI}Myanmar",
+        f"ENTITY\torigText:Al\turl:{WIKI}Al_(band)",
+        f"CANDIDATE\tid:2\tinCount:0\tlinks:\turl:{WIKI}Al_(band)",
+    ]
+    labelled = read_labelled(aida, candidates=write("lists/1", "\n".join(lines)).parent)
+    assert labels(labelled.documents) == [("Burma", "Myanmar"), ("Al", NIL)]
+    assert [(e.id, e.popularity, e.related) for e in labelled.entities] == [
+        ("Al (band)", 0, ()),
+        ("Myanmar", 90, ("Al (band)",)),
+    ]
+
+
+def test_yago_names_are_unescaped(write, labels):
+    aida = write("aida.tsv", "-DOCSTART- (1 a)\nAl\tB\tAl\tAl_\\u0028band\\u0029\n")
+    assert labels(read_labelled(aida).documents) == [("Al", "Al (band)")]

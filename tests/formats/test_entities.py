@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from spacy.kb import InMemoryLookupKB
 from spacy.vocab import Vocab
@@ -7,6 +9,7 @@ from spacy_namesake.formats import (
     entities_from_spacy_kb,
     is_entity_list,
     read_entities,
+    read_entity_list,
     write_entities,
 )
 from spacy_namesake.records import Entity
@@ -58,6 +61,7 @@ def test_a_real_list(samples):
         ("My list,,\n1,Roy,Won\n", ":1: 'My list' stands alone"),
         ("1,Roy,Won, twice\n", "needs double quotes"),
         ("Roy Emerson,Q1,Tennis player\n", "has no header"),
+        ("kunden_nr,Kunde\n1,Roy Emerson\n", "has no header"),
         ("Emerson,Q1\n", "has no header"),
         ("Emerson,Tennis player\n", "has no header"),
         ("Q1,Tennis player,Roy Emerson\n", "has no header"),
@@ -74,6 +78,7 @@ def test_bad_lists(write, content, message):
 def test_labelled_files_are_not_lists(write):
     assert not is_entity_list(write("a.csv", "id,Text,mention,entity\n"))
     assert not is_entity_list(write("a.jsonl", [{"id": 1, "name": "a", "text": "Roy"}]))
+    assert not is_entity_list(write("a.csv", "id,sentence,name,entity\n1,Roy won,Roy,Q1\n"))
     assert not is_entity_list(write("a.spacy", b""))
 
 
@@ -88,3 +93,44 @@ def test_a_spacy_kb(tmp_path):
     kb.to_disk(tmp_path)
     expected = [Entity("Q1", "Roy", ("Emerson",)), Entity("Q2", "Emerson"), Entity("Q3")]
     assert entities_from_spacy_kb(kb) == read_entities(tmp_path) == expected
+
+
+def test_every_column_is_accounted_for(write):
+    lines = [
+        "customer_id,Customer Name,Alias 1,Alias 2,Desc,Gender,Date of Birth,Party,VIAF,Spare",
+        "12.0,Roy Emerson,Emmo; Emerson,\"['R.', 'Roy']\",A player,Male,3.11.1936,Whig,118531,",
+        "13,Ann Lee,,,#N/A,F,19th century,,,",
+    ]
+    listing = read_entity_list(write("a.csv", "\n".join(lines)))
+    roy = Entity("12", "Roy Emerson", ["Emmo", "Emerson", "R.", "Roy"], "A player", sex="m")
+    assert listing.entities == [
+        replace(roy, born="1936-11-03", extra={"Party": "Whig", "VIAF": "118531"}),
+        Entity("13", "Ann Lee", sex="f", extra={"Date of Birth": "19th century"}),
+    ]
+    for part in (
+        "customer_id (as id), Customer Name (as name)",
+        "Read as more description: Party.",
+        "(codes and URLs): VIAF.",
+        "Empty: Spare.",
+        "'19th century' is not a date",
+    ):
+        assert part in listing.columns
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "a.jsonl"])
+def test_every_field_is_written(tmp_path, name):
+    full = Entity("a", "=A", ["x; y", "z|"], "D", "", "Film", "f", "-44", "1848-11", 3.5, ["007"])
+    entities = [replace(full, extra={"Party": "Whig"}), Entity("b", "B", ["x; y"])]
+    write_entities(tmp_path / name, entities)
+    assert read_entities(tmp_path / name) == entities
+
+
+def test_a_name_in_parts_and_keys_in_any_case(write):
+    row = {"ID": 1, "First Name": "Roy", "lastName": "Emerson", "Description": "A player"}
+    assert read_entities(write("a.jsonl", [row])) == [Entity("1", "Roy Emerson", (), "A player")]
+
+
+def test_excels_unicode_text(write):
+    path = write("a.txt", "id\tname\r\n1\tZoë\r\n".encode("utf-16"))
+    assert is_entity_list(path, encoding="utf-16")
+    assert read_entities(path, encoding="utf-16") == [Entity("1", "Zoë")]

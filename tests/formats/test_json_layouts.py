@@ -80,3 +80,11 @@ def test_wikilinks(write, labels):
 def test_a_named_layout_says_which_keys_it_expected(write):
     with pytest.raises(NamesakeError, match=r"keys \['word', 'wikiId'\], found \['text'\]"):
         read_labelled(write("a.jsonl", [{"text": "Roy"}]), format="wikilinks")
+
+
+def test_a_folder_of_wikilinks_whose_urls_have_fragments(write, labels):
+    for name in ("0", "1"):
+        path = write(f"train/{name}", [{"word": "Roy", "wikiId": 5, "wikiurl": f"{URL}#Life"}])
+    labelled = read_labelled(path.parent)
+    assert [document.id for document in labelled.documents] == ["0:1", "1:1"]
+    assert labelled.entities == [Entity("5", "Roy", url=URL)]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from spacy_namesake.errors import NamesakeError
 from spacy_namesake.formats import files, read_labelled, write_labelled
-from spacy_namesake.formats.validation import _is_shifted
+from spacy_namesake.formats.spans import _misplaced
 from spacy_namesake.records import MAX_DOCUMENT_LENGTH, NIL, Document, Mention
 
 CLEAN = [
@@ -57,6 +57,7 @@ def test_every_spelling_gives_the_clean_result(write, name):
     ("text", "spans", "cause"),
     [
         ("Roy", [{"start": 0, "end": 4}], "outside the text, which has 3"),
+        ("Roy Lee", [{"start": 0, "end": 2, "text": "Roy"}], "the ends are inclusive"),
         ("Roy", [{"start": 2, "end": 2}], "hold no text"),
         ("Roy won", [{"start": 1, "end": 4, "text": "Roy"}], "hold 'oy ', not the mention 'Roy'"),
         ("🎾 Roy", [{"start": 3, "end": 6, "text": "Roy"}], "count UTF-16 units"),
@@ -171,14 +172,18 @@ def test_limits(write, monkeypatch):
 def documents(draw):
     text = draw(st.text("ab =+'\"\t\r\n,;é🎾", max_size=12))
     spans = [(start, end) for end in range(len(text) + 1) for start in range(end)]
-    spans = [span for span in spans if not _is_shifted(text, *span)]
+    spans = [span for span in spans if not _misplaced(text, *span, "")]
     places = draw(st.sets(st.sampled_from(spans), max_size=3)) if spans else ()
     entities = st.sampled_from([None, NIL, "007", "=1+1", "-3", "'@a"])
     lists = st.sampled_from([None, (), ("a", "b c")])
-    return text, tuple(Mention(*place, draw(entities), draw(lists)) for place in sorted(places))
+    labels = st.sampled_from(["", "PER"])
+    mentions = [Mention(*place, *map(draw, (entities, lists, labels))) for place in sorted(places)]
+    return text, mentions, *draw(st.sampled_from([(), ("1848-11", ("007", "a; b"))]))
 
 
-@pytest.mark.parametrize("name", ["a.jsonl", "a.jsonl.gz", "a.csv", "a.tsv.bz2", "a.spacy"])
+@pytest.mark.parametrize(
+    "name", ["a.jsonl", "a.jsonl.gz", "a.csv", "a.tsv.bz2", "a.xlsx", "a.spacy"]
+)
 @settings(max_examples=25, derandomize=True, deadline=None, database=None)
 @given(st.lists(documents(), max_size=5))
 def test_what_is_written_reads_back_equal(tmp_path_factory, name, contents):

@@ -9,7 +9,7 @@ import pytest
 
 from spacy_namesake.errors import NamesakeError
 from spacy_namesake.formats import read_labelled, read_rows, write_links
-from spacy_namesake.records import NIL, Link, Mention, Reason
+from spacy_namesake.records import NIL, Link, Mention, Reason, text_key
 
 LINKED = {"entity": "Q1", "score": 0.5, "reason": "matched"}
 UNLINKED = {"entity": None, "score": None, "reason": "no_candidate"}
@@ -101,10 +101,50 @@ def test_no_cell_is_a_formula(write, tmp_path, formula):
     assert read_labelled(output).documents[0].text == row["text"]
 
 
-def test_a_cell_fits_in_a_spreadsheet(write, tmp_path):
-    _, cells = table(link(write("a.txt", "Roy " * 10_000), tmp_path / "out.csv"))
-    assert len(cells[1]) < 32_767
-    assert cells[1].endswith("…")
+def test_a_table_has_a_short_context_that_reads_back_as_an_excerpt(write, tmp_path):
+    text = "They played all day. " * 50 + "Roy won. " + "It rained. " * 4000 + "Al lost."
+    spans = [{"start": 1050, "end": 1053}, {"start": len(text) - 8, "end": len(text) - 6}]
+    row = {"text": text, "date": 1967, "html": text, "mentions": spans}
+    output = link(write("a.jsonl", [row]), tmp_path / "out.csv")
+    assert output.stat().st_size < 2000
+    header, first, _ = table(output)
+    assert dict(zip(header, first, strict=True))["start"] == "1050"
+
+    for path in (output, link(output, tmp_path / "again.csv")):
+        roy, al = read_labelled(path).documents
+        assert (roy.id, al.id, roy.date) == ("1", "1", "1967")
+        assert [(d.name(m), m.entity) for d in (roy, al) for m in d.mentions] == [
+            ("Roy", "Q1"),
+            ("Al", NIL),
+        ]
+        key, offset = roy.origin
+        assert key == text_key(text)
+        assert text[offset - 1 :].startswith(f" {roy.text} ")
+
+
+def test_a_table_that_came_with_a_row_a_mention_keeps_its_texts(write, tmp_path):
+    text = "Roy won." + " It rained." * 500
+    path = write("a.csv", f"text,mention,Date\n{text},Roy,1967\n")
+    assert [row.document.date for row in read_rows(path)] == ["1967"]
+    header, cells = table(link(path, tmp_path / "out.csv"))
+    assert (header[:2], cells[0]) == (["text", "Date"], text)
+
+
+def test_a_failed_write_names_the_file(write, tmp_path, monkeypatch):
+    def full(*arguments, **options):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("tempfile.TemporaryFile", full)
+    with pytest.raises(NamesakeError, match=r"Cannot write .*out\.csv: No space left"):
+        link(write("a.txt", "Roy"), tmp_path / "out.csv")
+
+
+def test_a_folder_of_shards_gives_its_texts_but_not_its_list(write, tmp_path, caplog):
+    write("a.txt", "Roy")
+    write("b/c.jsonl", [{"Text": "Al"}])
+    write("people.csv", "id,name\n1,Roy\n")
+    assert [row.document.id for row in read_rows(tmp_path, shards=True)] == ["a.txt", "b/c.jsonl:1"]
+    assert "['people.csv'] are not among its texts" in caplog.text
 
 
 def test_a_folder_of_text_files(write, tmp_path):

@@ -70,3 +70,15 @@ def test_a_real_dump(samples, labels):
     assert labelled.entities[0].description.startswith("Anarchism is a political philosophy that")
     assert ("self-governed", "Self-governance") in labels(labelled.documents[:1])
     assert len(labels(labelled.documents)) > 15_000
+
+
+def test_links_as_other_wikis_write_them(write, labels):
+    text = (
+        "[[Bild:a.jpg|mini|Foto]][[Straße]]nzüge in [[:Bonn]], [[K%C3%B6ln]] und [[Re:Zero]], "
+        "[[User:Roy|Roy]] [[:Category:Orte|Orte]] [[De:Bonn]]"
+    )
+    dump = f"<mediawiki>{page('A', text)}{page('Re:Zero')}</mediawiki>"
+    [document] = read_labelled(write("dump.xml", dump)).documents
+    assert document.text == "Straßenzüge in Bonn, Köln und Re:Zero, Roy Orte"
+    names = ("Bonn", "Köln", "Re:Zero")
+    assert labels([document]) == [("Straßenzüge", "Straße"), *zip(names, names, strict=True)]

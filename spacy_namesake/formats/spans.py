@@ -1,0 +1,219 @@
+"""Place a row's spans in its text, read their labels, and notice when they were miscounted."""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from ..records import ASKED, NIL, Mention
+from .files import InvalidRow, Source
+from .validation import as_id, as_ids, as_spans, as_string, respelt, show
+
+_ENTITY_KEYS = ("entity", "kb_id", "entity_id", "qid")
+_KEYS = frozenset(("start", "end", "mention", "text", "label", "candidates", *_ENTITY_KEYS))
+_PLACEHOLDER = re.compile(r"none|null|nan|n/a|<na>|#[a-z/0]+[!?]|#n/a|#nv|[-–—?]+", re.IGNORECASE)
+_NAMIBIA = "NA"
+_COUNTRY_CODE = re.compile(r"[A-Z]{2}")
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_HABITS = {
+    (0, 1): "the ends are inclusive. Add 1 to each end",
+    (-1, 0): "the starts count from 1. Take 1 from each start",
+    (-1, -1): "the offsets count from 1. Take 1 from each",
+}
+"""What the offsets of a whole file may need, and why."""
+_HABITUAL = 2 / 3
+"""The share of spans that shows a habit. Not all do: `Inc.` still ends a word without its stop."""
+
+
+class SpanReader:
+    """Reads the spans of one file. Some faults only show in all of them together."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._unnamed = 0
+        self._mended: Counter[tuple[int, int]] = Counter()
+        self._examples: dict[tuple[int, int], tuple[int, str]] = {}
+        self._namibia: int | None = None
+        self._has_country_codes = False
+
+    def mention(
+        self, line: int, text: str, span: Mapping[str, Any], *, labelled: bool, typed: bool = True
+    ) -> Mention:
+        """Place a span by its offsets, or else by its name. Only `typed` labels can be slips."""
+        span = respelt(span, _KEYS)
+        name = span.get("mention", span.get("text"))
+        name = as_string(name, "the mention") if name else ""
+        start, end = _place(text, span, name)
+        if not name:
+            self._count(line, text, start, end)
+        entity = _label(span) if labelled else None
+        # The Nile is "Nil" in German.
+        if entity and typed and entity.casefold() != text[start:end].casefold():
+            entity = self._typed_label(line, entity)
+        label, asked, listed = span.get("label"), span.get("asked"), span.get("candidates")
+        # Sorted, because published candidate lists put the right answer first.
+        candidates = None if listed in (None, "") else tuple(sorted(as_ids(listed, "candidates")))
+        label = label.strip() if isinstance(label, str) else ""
+        return Mention(start, end, entity, candidates, label, asked if asked in ASKED else "")
+
+    def finish(self) -> None:
+        """Refuse a file that is miscounted or mislabelled throughout."""
+        for shift, count in self._mended.most_common(1):
+            if count >= _HABITUAL * self._unnamed and shift in self._examples:
+                line, name = self._examples[shift]
+                raise self._source.error(
+                    line,
+                    f"{count:,} of {self._unnamed:,} spans cut a word, as {show(name)} does: it "
+                    f"seems that {_HABITS[shift]}. If they are right, give each span's text too.",
+                )
+        if self._namibia is not None and not self._has_country_codes:
+            raise self._source.error(self._namibia, f"{_unclear(_NAMIBIA)}.")
+
+    def _count(self, line: int, text: str, start: int, end: int) -> None:
+        self._unnamed += 1
+        if not (_cuts_word(text, start) or _cuts_word(text, end)):
+            return
+        for shift in _HABITS:
+            if is_whole(text, start + shift[0], end + shift[1]):
+                self._mended[shift] += 1
+                # "Escher" in "Eschers" is a name without its ending.
+                if end - start > 2 and not (shift == (0, 1) and text[end] == "s"):
+                    self._examples.setdefault(shift, (line, text[start:end]))
+
+    def _typed_label(self, line: int, entity: str) -> str:
+        if entity.upper() == NIL:
+            return NIL
+        if _PLACEHOLDER.fullmatch(entity):
+            raise InvalidRow(_unclear(entity))
+        if entity == _NAMIBIA:
+            self._namibia = self._namibia or line
+        elif _COUNTRY_CODE.fullmatch(entity):
+            self._has_country_codes = True
+        return entity
+
+
+def given_spans(fields: Mapping[str, Any]) -> list[dict[str, Any]] | None:
+    """A row's `mentions`, or spaCy's and Prodigy's `spans`. None if it has neither."""
+    if (mentions := fields.get("mentions")) is not None:
+        return as_spans(mentions, "mentions")
+    spans = fields.get("spans")
+    if isinstance(spans, dict):  # Doc.to_json keeps the span groups apart.
+        return [span for group in spans.values() for span in as_spans(group, "spans")]
+    return None if spans is None else as_spans(spans, "spans")
+
+
+def as_offset(value: Any, key: str) -> int | None:
+    """A whole number however it is written, or None for none."""
+    if type(value) is int or value is None:
+        return value
+    if isinstance(value, str) and not value.strip():
+        return None
+    try:
+        if type(value) is not bool and float(value).is_integer():
+            return int(float(value))
+    except (TypeError, ValueError):
+        pass
+    raise InvalidRow(f"{key} is {show(value)}, not an offset in characters")
+
+
+def from_utf16(text: str, start: int, end: int) -> tuple[int, int]:
+    """Offsets that count an emoji as two, as JavaScript does, counted in characters."""
+    units = [match.start() + n for n, match in enumerate(_ASTRAL.finditer(text, 0, end))]
+    return start - bisect_left(units, start), end - bisect_left(units, end)
+
+
+def is_whole(text: str, start: int, end: int) -> bool:
+    """Whether a span is in the text, cuts no word, and has no space at its ends."""
+    return (
+        0 <= start < end <= len(text)
+        and not (text[start].isspace() or text[end - 1].isspace())
+        and not (_cuts_word(text, start) or _cuts_word(text, end))
+    )
+
+
+def holds(text: str, start: int, end: int, name: str) -> bool:
+    """Whether a span holds a name, whatever the spaces and the Unicode normal form."""
+    found = text[start:end] if 0 <= start < end <= len(text) else ""
+    return found == name or _plain(found) == _plain(name)
+
+
+def _label(span: Mapping[str, Any]) -> str | None:
+    for key in _ENTITY_KEYS:
+        if key in span:
+            return NIL if span[key] is None else as_id(span[key], key) or None
+    return None
+
+
+def _unclear(label: str) -> str:
+    return (
+        f"the label {show(label)} could mean a stranger or no label; "
+        "write NIL for a stranger, and nothing for no label"
+    )
+
+
+def _place(text: str, span: Mapping[str, Any], name: str) -> tuple[int, int]:
+    start, end = as_offset(span.get("start"), "start"), as_offset(span.get("end"), "end")
+    if start is None and end is None and name:
+        return _find(text, name)
+    if start is None or end is None:
+        given = [key for key, value in span.items() if value not in (None, "")]
+        raise InvalidRow(f"expected start and end, or a mention alone, found {show(given)}")
+    is_right = holds(text, start, end, name) if name else is_whole(text, start, end)
+    if not is_right and (cause := _misplaced(text, start, end, name)):
+        raise InvalidRow(f"offsets {start} to {end} {cause}")
+    return start, end
+
+
+def _misplaced(text: str, start: int, end: int, name: str) -> str | None:
+    if start >= end:
+        return "hold no text; end is exclusive, and must be above start"
+    other = (start, end) if text.isascii() else from_utf16(text, start, end)
+    if holds(text, *other, name) if name else is_whole(text, *other):
+        return "count UTF-16 units; count an emoji as one character"
+    if start < 0 or end > len(text):
+        return f"are outside the text, which has {len(text)} characters"
+    if name:
+        shifts = (shift for shift in _HABITS if holds(text, start + shift[0], end + shift[1], name))
+        habit = next((f": {_HABITS[shift]}" for shift in shifts), "")
+        return f"hold {show(text[start:end])}, not the mention {show(name)}{habit}"
+    # A span may cut a word, or take in a space. One that does both was counted in another text.
+    if (text[start].isspace() and _cuts_word(text, end)) or (
+        text[end - 1].isspace() and _cuts_word(text, start)
+    ):
+        return (
+            f"hold {show(text[start:end])}, which is a name shifted; "
+            "count in this very text, with its line ends, and an emoji as one character"
+        )
+    return None
+
+
+def _find(text: str, name: str) -> tuple[int, int]:
+    spellings = sorted({name, *(unicodedata.normalize(form, name) for form in ("NFC", "NFD"))})
+    pattern = "|".join(r"\s+".join(map(re.escape, each.split())) for each in spellings)
+    places = [match.span() for match in re.finditer(pattern, text)]
+    words = [
+        (start, end)
+        for start, end in places
+        if not _joins_word(text[start - 1 : start]) and not _joins_word(text[end : end + 1])
+    ]
+    places = words or places
+    if not places:
+        raise InvalidRow(f"the mention {show(name)} is not in the text {show(text)}")
+    if len(places) > 1:
+        raise InvalidRow(f"the mention {show(name)} occurs {len(places)} times; give start and end")
+    return places[0]
+
+
+def _plain(name: str) -> list[str]:
+    return unicodedata.normalize("NFC", name).split()
+
+
+def _cuts_word(text: str, place: int) -> bool:
+    return _joins_word(text[place - 1 : place]) and _joins_word(text[place : place + 1])
+
+
+def _joins_word(character: str) -> bool:
+    # Not isalnum: in scripts without spaces, such as Chinese, a whole name touches other letters.
+    return character.islower() or character.isupper() or character.isdigit()
