@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ..records import Document
+from ..records import Document, Entity
 
 Pipeline = Annotated[str, Argument(help="A pipeline's folder, or the name of its package.")]
 Config = Annotated[str, Option(help="default, fast, paper, arnn, or a config file.")]
@@ -37,13 +37,20 @@ SkipInvalid = Annotated[
 
 def read_documents(path: str | Path | None, encoding: str, skip_invalid: bool) -> list[Document]:
     """Read labelled mentions, and say which rows were left out."""
+    return read_examples(path, encoding, skip_invalid)[0]
+
+
+def read_examples(
+    path: str | Path | None, encoding: str, skip_invalid: bool
+) -> tuple[list[Document], list[Entity]]:
+    """`read_documents`, with the register that the file holds beside its texts."""
     from ..formats import read_labelled
 
     if not path:
-        return []
+        return [], []
     labelled = read_labelled(path, encoding=encoding, skip_invalid=skip_invalid)
     report_skipped(*labelled.skipped)
-    return labelled.documents
+    return labelled.documents, labelled.entities if labelled.has_register else []
 
 
 def report_skipped(*skipped: str) -> None:

@@ -73,7 +73,7 @@ def convert(
     )
     if entities_output:
         entries = noting_entities(entries, entities)
-    entries = (entry for entry in entries if not entry.is_register)
+    entries = (entry for entry in entries if not entry.is_blank)
     if ambiguous_only:
         entries, result.unambiguous = _keep_ambiguous(source, list(entries))
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ..errors import NamesakeError
 from ..records import Document, Mention
 from .files import Record, Source, open_output
+from .spans import is_whole
 from .validation import circumstances
 
 if TYPE_CHECKING:
@@ -50,7 +51,8 @@ def read_docbin(source: Source) -> Iterator[Record]:
         if (spans := _annotated_spans(doc)) is not None:
             lists = dict(doc.user_data.get(_CANDIDATES_KEY, ()))
             fields["mentions"] = [
-                _span_fields(span, lists.get((span.start_char, span.end_char))) for span in spans
+                _span_fields(fields["text"], span, lists.get((span.start_char, span.end_char)))
+                for span in spans
             ]
         yield Record(number, fields, whole=True)
 
@@ -103,8 +105,10 @@ def _annotated_spans(doc: "Doc") -> list["Span"] | None:
     return list(doc.ents) if doc.has_annotation("ENT_IOB") else grouped or None
 
 
-def _span_fields(span: "Span", candidates: Iterable[str] | None) -> dict[str, Any]:
+def _span_fields(text: str, span: "Span", candidates: Iterable[str] | None) -> dict[str, Any]:
     fields: dict[str, Any] = {"start": span.start_char, "end": span.end_char}
+    if not is_whole(text, span.start_char, span.end_char):
+        fields["text"] = span.text  # Or it would be taken for a miscount.
     if label := _ner_label(span):
         fields["label"] = label
     if span.kb_id:

@@ -45,6 +45,8 @@ class Record:
     """What the row says about entities, in formats that describe them."""
     whole: bool = False
     """No other row adds mentions to this document, so it need not be held in memory."""
+    is_register: bool = False
+    """Its `entities` are the user's own list, and not the pages of a wiki."""
 
 
 class InvalidRow(Exception):

@@ -27,7 +27,7 @@ def _own(record: Record) -> Record:
     listed = fields.get("entities")  # Other tools keep their spans under this key.
     rows = listed if isinstance(listed, list) else ()
     entities = usable_entities(row for row in rows if isinstance(row, dict) and "start" not in row)
-    return Record(record.line, dict(fields), entities)
+    return Record(record.line, dict(fields), entities, is_register=True)
 
 
 def _prodigy(record: Record) -> Record:

@@ -17,7 +17,7 @@ from .mediawiki import read_mediawiki
 from .mention_tables import read_labelled_table, write_labelled_table
 from .recognition import DATA_EXTENSIONS, XML_EXTENSIONS, files_below, recognise_format
 from .sheet import is_sheet, read_sheet
-from .spans import SpanReader, given_spans
+from .spans import SpanReader, given_spans, is_whole
 from .tables import TABLE_EXTENSIONS
 from .tei import read_tei
 from .validation import read_document, show, write_origin
@@ -42,6 +42,8 @@ class Labelled:
     """A "file:line: cause" message for each row that was left out."""
     entities: list[Entity] = field(default_factory=list)
     """Only from the formats that describe their entities."""
+    has_register: bool = False
+    """Whether those are the user's own list, as in TEI, which belongs in a KB with the labels."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +56,7 @@ class Entry:
     """What its rows say about entities."""
 
     @property
-    def is_register(self) -> bool:
+    def is_blank(self) -> bool:
         """Whether it has no text, and only brings entities."""
         return bool(self.entities) and not self.document.text
 
@@ -76,8 +78,11 @@ def read_labelled(
     source = Source(path, encoding)
     entries = read_entries(source, format, candidates, part, skip_invalid=skip_invalid)
     entities: dict[str, Entity] = {}
-    documents = [e.document for e in noting_entities(entries, entities) if not e.is_register]
-    return Labelled(documents, source.faults, list(entities.values()))
+    documents, has_register = [], False
+    for entry in noting_entities(entries, entities):
+        documents += [] if entry.is_blank else [entry.document]
+        has_register |= entry.record.is_register and bool(entry.entities)
+    return Labelled(documents, source.faults, list(entities.values()), has_register)
 
 
 def write_labelled(path: str | Path, documents: Iterable[Document]) -> None:
@@ -225,6 +230,8 @@ def document_fields(document: Document) -> dict[str, Any]:
     spans = []
     for mention in document.mentions:
         span: dict[str, Any] = {"start": mention.start, "end": mention.end}
+        if not is_whole(document.text, mention.start, mention.end):
+            span["text"] = document.name(mention)  # Or it would be taken for a miscount.
         if mention.entity is not None:
             span["entity"] = None if mention.entity == NIL else mention.entity
         if mention.candidates is not None:

@@ -97,7 +97,12 @@ def write_table(
     if extension(path) == ".xlsm":
         raise NamesakeError(f"Cannot write {path}, a workbook with macros. Name a .xlsx file.")
     if extension(path) == ".xlsx":
-        write_workbook(path, header, rows, widths or {})
+        # A text cell needs no escape. But one that looks escaped does, as a workbook may have been
+        # a CSV file, and the reader takes an escape off both.
+        cells = (
+            [f"'{c}" if isinstance(c, str) and _is_escaped(c) else c for c in row] for row in rows
+        )
+        write_workbook(path, header, cells, widths or {})
         return
     separator = b"\t" if extension(path) == ".tsv" else b","
     # A text comes again with each of its mentions, and `csv.writer` would quote it every time.
@@ -115,6 +120,10 @@ def _encoded(value: object) -> bytes:
     if _NEEDS_QUOTES.search(cell):
         cell = '"' + cell.replace('"', '""') + '"'
     return cell.encode(errors="backslashreplace")
+
+
+def _is_escaped(cell: str) -> bool:
+    return cell[:1] == "'" and bool(_FORMULA.match(cell))
 
 
 def _records(source: Source, table: _Table, layout: Layout) -> Iterator[Record]:
@@ -138,7 +147,7 @@ def _records(source: Source, table: _Table, layout: Layout) -> Iterator[Record]:
             continue
         cells += [""] * (len(keys) - len(cells))
         fields = {
-            name: cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
+            name: cell[1:] if _is_escaped(cell) else cell
             for key, name, cell in zip(keys, names, cells, strict=False)
             if key or cell
         }

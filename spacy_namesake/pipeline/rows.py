@@ -126,7 +126,7 @@ def link_file(
 
     names = partial(_titles, linker)
     if output and is_tei:
-        types = cache(lambda id: "")
+        types = cache(lambda id: linker.core.entities([id])[0].type)
         write_tei(Path(source), output, (result[1:] for result in results()), types)
         if not tally.mentions and tally.documents and not options.tag_names:
             logger.warning("%s has no tagged names. Pass --tag-names to find them.", source)

@@ -45,10 +45,6 @@ def as_documents(
     return documents
 
 
-def as_entities(source: Listed) -> list[Entity]:
-    return as_entity_list(source).entities
-
-
 def as_entity_list(source: Listed) -> EntityList:
     """The entities and, for a file, what became of its columns."""
     if isinstance(source, EntityList):

@@ -127,6 +127,7 @@ def test_a_register(write):
     assert read_entities(path.parent) == expected
     labelled = read_labelled(path.parent)
     assert ([d.id for d in labelled.documents], labelled.entities) == (["a.xml"], expected)
+    assert labelled.has_register
     assert [name.name for name in find_shards(path.parent).values()] == ["a.xml", "people.xml"]
     with pytest.raises(NamesakeError, match="has no person, place or org"):
         read_entities(path.with_name("a.xml"))

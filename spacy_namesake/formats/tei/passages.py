@@ -42,10 +42,10 @@ def read_tei(source: Source, *, with_entities: bool = False) -> Iterator[Record]
         fields: dict[str, Any] = {key: value for key, value in given.items() if value}
         if names := passage.prose.names:
             fields["mentions"] = [_span(text, *name) for name in names]
-        yield Record(passage.line, fields, entities, whole=True)
+        yield Record(passage.line, fields, entities, whole=True, is_register=True)
         entities = ()
     if entities:
-        yield Record(root.line, {"text": ""}, entities, whole=True)
+        yield Record(root.line, {"text": ""}, entities, whole=True, is_register=True)
 
 
 def passages(root: Node, title: str) -> Iterator[Passage]:
