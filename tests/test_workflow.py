@@ -48,6 +48,10 @@ def test_every_step_names_real_files_modules_and_options(project):
 
 @pytest.mark.slow
 def test_the_demo_with_the_real_encoder(project, run):
+    assert "Learned from" in run("from-list")
+    assert all(
+        (project / "output" / name).stat().st_size for name in ("links.csv", "questions.csv")
+    )
     assert "most probable sense" in run("all")
     metrics = json.loads((project / "output" / "metrics.json").read_text())
     assert metrics["linker"]["accuracy"] > metrics["most_probable_sense"]["accuracy"] + 0.2

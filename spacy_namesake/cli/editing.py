@@ -19,23 +19,22 @@ def add(
     skip_invalid: options.SkipInvalid = False,
 ) -> None:
     """Add entities and examples. A row or a label replaces an older one. Nothing is refitted."""
-    from ..formats import is_entity_list, read_entity_list
-
-    documents, listed = [], None
-    if is_entity_list(file, encoding=encoding):
-        listed = read_entity_list(file, encoding=encoding)
-    else:
-        documents = options.read_documents(file, encoding, skip_invalid)
-    if not (listed and listed.entities) and not any(
-        m.entity for d in documents for m in d.mentions
-    ):
-        raise NamesakeError(f"{file} has no entity and no labelled mention. Label some mentions.")
+    from ..formats import EntityList, is_entity_list, read_entity_list
     from ..pipeline import folders
+    from ..review.rounds import read_answers
 
     with folders.editing(pipeline) as linker:
-        before = len(linker.core.kb)
+        if is_entity_list(file, encoding=encoding):
+            documents, listed = [], read_entity_list(file, encoding=encoding)
+        else:
+            given = read_answers(file, linker.core, (), encoding, skip_invalid)
+            options.report_skipped(*given.skipped)
+            documents = given.documents
+            listed = EntityList([new for new in given.entities if new.id not in linker.core.kb])
+        if not listed.entities and not any(m.entity for d in documents for m in d.mentions):
+            raise NamesakeError(f"{file} has no entity and no labelled mention. Label some.")
         summary = linker.add(documents, entities=listed)
-    typer.echo(f"{summary}\nSaved {pipeline}. New entities: {max(summary.entities - before, 0):,}.")
+    typer.echo(f"{summary}\nSaved {pipeline}. New entities: {len(summary.new):,}.")
 
 
 def retract(
