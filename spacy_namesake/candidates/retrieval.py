@@ -18,8 +18,8 @@ Pairs = tuple[Array, Array]
 
 SURNAME_BEARERS = 64
 """A bare surname brings up so many, since in a register only dates and context tell them apart."""
-_CLOSE_BEARERS = 16
-_DISTANT_BEARERS = 3
+# The less a key says, the fewer of its bearers are worth the time that a comparison takes.
+_CLOSE_BEARERS, _WORD_BEARERS, _DISTANT_BEARERS = 16, 8, 2
 
 
 def bearers(names: Names, kb: KnowledgeBase, limit: int | None = None) -> Pairs:
@@ -52,6 +52,7 @@ def resembling(
         exact,
         _look_up([keys.keys_of(names, _by_surname)], kb, SURNAME_BEARERS),
         _look_up([keys.keys_of(names, _close)], kb, _CLOSE_BEARERS),
+        _look_up([keys.keys_of(names, _by_any_word)], kb, _WORD_BEARERS),
         _look_up([keys.keys_of(names, _distant)], kb, _DISTANT_BEARERS),
         (unknown[queries], rows),
     )
@@ -86,8 +87,11 @@ def _close(name: Name) -> Iterator[str]:
         yield from keys.with_initials(name)
         # An entity that is known only by a short form.
         yield keys.as_whole(name.surnames[0].sound)
-    elif not name.words[0].is_initial:
-        yield keys.as_word(sounds[0])
+
+
+def _by_any_word(name: Name) -> Iterator[str]:
+    if not (name.is_full or name.words[0].is_initial):
+        yield keys.as_word(name.words[0].sound)
 
 
 def _distant(name: Name) -> Iterator[str]:

@@ -1,26 +1,23 @@
 """The ranker's candidates, with what their names say for and against them."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..columns import Array, Ragged, Table, group_max, group_ranks, unique_pairs
+from ..columns import Array, Ragged, Table, group_max, group_ranks
 from ..kb.store import KnowledgeBase
 from ..names import Namings, parse_name
-from ..names.table import hash_cores, letters_of
-from ..text.batch import stems_of
-from .comparison import Comparison, compare_texts
+from ..names.table import hash_cores
+from .comparison import Comparison
 from .crowds import BEST_KNOWN, likest_bearers
-from .readings import Readings, named_sex
+from .readings import Readings
 from .retrieval import Pairs, resembling, union, with_given
+from .stored import Asked, Closest, StoredNames, numbered
 
-_H = TypeVar("_H", bound=Hashable)
 _Given = tuple[str, ...] | None
-_Asked = tuple[str, str, str]
-"""A name, the titles before it, and its language."""
 
 # The bearers of the very name, or of a bare surname, are all kept. Others make the list up to this.
 _LENGTH = 8
@@ -49,7 +46,7 @@ class Candidates(Table):
     comparison: Comparison
     """With the entity's closest name."""
     has_conflicting_name: Array
-    """One of the entity's names is like the mention's, but disagrees with it."""
+    """None of the entity's names is the mention's, and one that is like it disagrees with it."""
     named_sex: Array
     """1 where the entity's names are a woman's, -1 a man's, or else 0."""
     name_stems: Ragged[Array]
@@ -88,61 +85,10 @@ class _Queries:
         own = np.full(len(name), -1)
         own[apart] = apart
         columns = (column.tolist() for column in (name, leader, held_out, own))
-        query_of = _numbered(zip(*columns, lists, strict=True))[1]
+        query_of = numbered(zip(*columns, lists, strict=True))[1]
         firsts = np.unique(query_of, return_index=True)[1]
         own_lists = [lists[first] for first in firsts.tolist()]
         return cls(name[firsts], leader[firsts], held_out[firsts], own_lists), query_of
-
-
-class _StoredNames:
-    """For pairs of a query and an entity, the names of the entity that the query may see."""
-
-    def __init__(self, kb: KnowledgeBase, row: Array, held_out: Array) -> None:
-        rows, entity = np.unique(row, return_inverse=True)
-        stored = kb.select(lambda entities: entities.names, rows)
-        self.texts, text = _numbered(stored.values.text.tolist())
-        pair, place = stored.expand(entity)
-        only_in = stored.values.only_in[place]
-        is_visible = (only_in == 0) | (only_in != held_out[pair])
-        self.visible = Ragged.from_owners(pair[is_visible], text[place[is_visible]], len(row))
-        """Places in `texts`, with a row a pair."""
-
-    def closest(self, asked: Sequence[_Asked], name: Array, pairs: Array) -> "_Closest":
-        """Compare `asked[name]` with the names of these pairs, each of which must have some."""
-        own = self.visible[pairs]
-        owners = own.owners
-        left, right, trial = unique_pairs(name[owners], own.values)
-        comparison = compare_texts(
-            (*asked[one], self.texts[other])
-            for one, other in zip(left.tolist(), right.tolist(), strict=True)
-        )
-        closeness = comparison.closeness[trial]
-        best = np.flatnonzero(group_ranks(owners, -closeness) == 0)
-        conflicts = (comparison.conflict & comparison.is_related)[trial]
-        return _Closest(
-            comparison[trial[best]], closeness[best], group_max(owners, conflicts, len(pairs))
-        )
-
-    def sexes(self, pairs: Array) -> Array:
-        own = self.visible[pairs]
-        sexes = np.array([named_sex(text) for text in self.texts], np.int8)[own.values]
-        return np.sign(np.bincount(own.owners, sexes, len(own))).astype(np.int8)
-
-    def stems(self, pairs: Array) -> Ragged[Array]:
-        words = [[w.plain for w in parse_name(t).words if not w.is_initial] for t in self.texts]
-        stems = stems_of(letters_of([word for some in words for word in some]))
-        by_text = Ragged.from_lengths(np.fromiter(map(len, words), np.int64, len(words)), stems)
-        own = self.visible[pairs]
-        name, place = by_text.expand(own.values)
-        owner, stem, _ = unique_pairs(own.owners[name], stems[place])
-        return Ragged.from_owners(owner, stem, len(own))
-
-
-@dataclass(frozen=True)
-class _Closest(Table):
-    comparison: Comparison
-    closeness: Array
-    has_conflicting_name: Array
 
 
 def shortlist(
@@ -166,7 +112,7 @@ def shortlist(
     found = _retrieve(queries, asked, kb, BEST_KNOWN if nearby else None)
     query, row = with_given(union(found, (query_of[likest[0]], likest[1])), queries.lists, kb)
 
-    stored = _StoredNames(kb, row, queries.held_out[query])
+    stored = StoredNames(kb, row, queries.held_out[query])
     pairs = np.flatnonzero(stored.visible.lengths)
     query, row = query[pairs], row[pairs]
     leads = _leads(stored, asked, queries.leader[query], pairs)
@@ -192,26 +138,19 @@ def shortlist(
     )
 
 
-def _numbered(items: Iterable[_H]) -> tuple[list[_H], Array]:
-    """The distinct items, and each item's place among them."""
-    places: dict[_H, int] = {}
-    numbers = [places.setdefault(item, len(places)) for item in items]
-    return list(places), np.array(numbers, np.int64)
-
-
-def _asked(namings: Namings) -> tuple[list[_Asked], Array, Array]:
+def _asked(namings: Namings) -> tuple[list[Asked], Array, Array]:
     """The distinct names, each mention's place among them, and its leader's or -1."""
     languages, followers = namings.language.tolist(), np.flatnonzero(namings.leader.lengths)
     names = zip(namings.name.tolist(), namings.title.tolist(), languages, strict=True)
     leaders = zip(namings.leader[followers].tolist(), followers.tolist(), strict=True)
-    asked, numbers = _numbered([*names, *((text, "", languages[row]) for text, row in leaders)])
+    asked, numbers = numbered([*names, *((text, "", languages[row]) for text, row in leaders)])
     leader = np.full(len(namings), -1)
     leader[followers] = numbers[len(namings) :]
     return asked, numbers[: len(namings)], leader
 
 
 def _likest(
-    asked: Sequence[_Asked],
+    asked: Sequence[Asked],
     name: Array,
     leader: Array,
     kb: KnowledgeBase,
@@ -223,7 +162,7 @@ def _likest(
 
 
 def _retrieve(
-    queries: _Queries, asked: Sequence[_Asked], kb: KnowledgeBase, limit: int | None
+    queries: _Queries, asked: Sequence[Asked], kb: KnowledgeBase, limit: int | None
 ) -> Pairs:
     """Those that resemble the name, or its leader."""
     names, languages = [parse_name(one[0]) for one in asked], [one[2] for one in asked]
@@ -234,7 +173,7 @@ def _retrieve(
     return np.r_[np.arange(len(queries.name)), followers][query], rows[place]
 
 
-def _leads(stored: _StoredNames, asked: Sequence[_Asked], leader: Array, pairs: Array) -> Leads:
+def _leads(stored: StoredNames, asked: Sequence[Asked], leader: Array, pairs: Array) -> Leads:
     following = np.flatnonzero(leader >= 0)
     match = stored.closest(asked, leader[following], pairs[following]).comparison
 
@@ -253,7 +192,7 @@ def _leads(stored: _StoredNames, asked: Sequence[_Asked], leader: Array, pairs: 
 
 
 def _is_close(
-    closest: _Closest, readings: Readings, query: Array, row: Array, kb: KnowledgeBase
+    closest: Closest, readings: Readings, query: Array, row: Array, kb: KnowledgeBase
 ) -> Array:
     match, closeness = closest.comparison, closest.closeness
     fame = kb.select(lambda entities: entities.prominence, row)
