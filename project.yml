@@ -42,8 +42,8 @@ commands:
         python -m spacy_namesake build output/from-list --entities ${vars.list} --texts ${vars.texts}
         --config ${vars.config} --lang ${vars.lang} --encoder=${vars.encoder} --base=${vars.base}
         --device ${vars.device}
-    deps: ["${vars.list}", "${vars.texts}", configs]
-    outputs: [output/from-list/config.cfg]
+    outputs: [output/from-list]
+    no_skip: true
 
   - name: link
     help: Link the texts with that linker, to a table
@@ -51,16 +51,17 @@ commands:
       - >-
         python -m spacy_namesake link output/from-list ${vars.texts} --output output/links.csv
         --device ${vars.device}
-    deps: [output/from-list, "${vars.texts}"]
+    deps: [output/from-list]
     outputs: [output/links.csv]
+    no_skip: true
 
   - name: ask
     help: Write the questions whose answers would help most, for `namesake learn`
     script:
       - >-
         python -m spacy_namesake review output/from-list ${vars.texts} --output output/questions.csv
-        --limit 25
-    deps: [output/from-list, "${vars.texts}"]
+        --limit 25 --device ${vars.device}
+    deps: [output/from-list]
 
   - name: show-from-list
     help: Link a few test texts with that linker, and print the links

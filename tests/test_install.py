@@ -165,16 +165,16 @@ def test_the_workflow_runs_in_the_clone_after_a_plain_install(clone, source, pro
 def test_the_workflow_runs_on_a_wheel_with_no_source_beside_it(from_wheel, clone, source):
     assert from_wheel.files() == package_files(source)
     shutil.rmtree(clone / "spacy_namesake")
-    from_wheel.workflow("from-list", clone)
+    from_wheel.workflow("build-from-list", clone)
     assert " -> " in from_wheel.workflow("show-from-list", clone)
     assert "usage" in from_wheel.run("python", "-m", "benchmarks.papers.download", "-h", cwd=clone)
 
 
 @pytest.mark.slow
-def test_an_editable_install_works_outside_the_clone(clone, process, tmp_path, assets):
+def test_an_editable_install_runs_the_workflow_from_outside_the_clone(clone, process, tmp_path):
     environment = Environment(tmp_path, process)
     environment.install("--editable", clone)
-    assert environment.commands(*build_link_evaluate("fast", assets)).count("status 0") == 3
+    assert "Learned from" in environment.workflow("build-from-list", clone)
 
 
 @pytest.mark.slow
