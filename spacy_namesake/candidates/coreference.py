@@ -18,7 +18,7 @@ from .unmarked import unmarked_names
 
 # In characters. A name that has not been used for so long may have a new bearer.
 _LEADER_REACH = 6_000
-_CHAIN_REACH = 1_500
+_CHAIN_REACH = 800
 # A full name is a rival to the nearest one unless it is this many times as far away.
 _RIVAL_DISTANCE = 4
 _RIVALS_TRIED = 4
@@ -129,7 +129,7 @@ class _Story:
         if min(distance(best), distance(last)) > _LEADER_REACH:
             return "", False
         self._last_followed[best.text] = use
-        reach = _RIVAL_DISTANCE * max(distance(best), _CHAIN_REACH // _RIVAL_DISTANCE)
+        reach = max(_RIVAL_DISTANCE * distance(best), _CHAIN_REACH)
         rivals = (option.text for option in near if distance(option) <= reach)
         return best.text, not all(is_same_bearer(best.text, rival) for rival in rivals)
 

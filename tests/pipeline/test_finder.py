@@ -1,3 +1,4 @@
+import pickle
 from dataclasses import replace
 
 import pytest
@@ -94,3 +95,27 @@ def test_it_names_the_linker_that_it_lacks():
     nlp.add_pipe(LINKER)
     with pytest.raises(NamesakeError, match="called 'people'"):
         nlp("Ann")
+
+
+TEXT, MARKED = "Ann met Michael Collins", "Ann met {Michael Collins}"
+
+
+def test_it_survives_renaming_its_linker(core, tmp_path):
+    nlp = pipeline(core)
+    nlp.rename_pipe(LINKER, "people")
+    nlp.rename_pipe(FINDER, "names")
+    nlp.to_disk(tmp_path)
+    assert marks(nlp(TEXT)) == marks(spacy.load(tmp_path)(TEXT)) == MARKED
+
+
+def test_both_components_can_be_sourced_under_new_names(core):
+    source, nlp = pipeline(core), spacy.blank("en")
+    nlp.add_pipe(FINDER, source=source)
+    nlp.add_pipe(LINKER, name="people", source=source).add(entities=[Entity("zq", "Zelda Quill")])
+    assert marks(nlp(f"{TEXT} and Zelda Quill")) == f"{MARKED} and {{Zelda Quill}}"
+
+
+def test_a_pickled_finder_asks_the_pickled_linker(core):
+    nlp = pickle.loads(pickle.dumps(pipeline(core)))
+    nlp.get_pipe(LINKER).add(entities=[Entity("zq", "Zelda Quill")])
+    assert marks(nlp(f"{TEXT} and Zelda Quill")) == f"{MARKED} and {{Zelda Quill}}"
