@@ -57,7 +57,7 @@ def write_round(
     estimate = Estimate.of(pool, core, labels, done - labels.keys(), threshold)
     return (
         f"Answered: {len(labels):,} of {len(pool):,} mentions. {estimate}\n"
-        f"Saved {len(questions):,} questions in {path}. {step}"
+        f"Saved {path}. Questions: {len(questions):,}. {step}"
     )
 
 

@@ -127,7 +127,14 @@ class Views:
 
 
 def _facts(entity: Entity) -> Json:
-    dates = f"{entity.born} – {entity.died}".strip() if entity.born or entity.died else ""
+    born, died = entity.born, entity.died
+    dates = (
+        f"{born} – {died}"
+        if born and died
+        else f"from {born}"
+        if born
+        else died and f"until {died}"
+    )
     sex = {"f": "female", "m": "male"}.get(entity.sex)
     return {
         "id": entity.id,

@@ -3,6 +3,8 @@ import json
 
 import pytest
 
+from spacy_namesake import NIL, read_labelled
+
 
 def test_a_round_of_json_lines(namesake, own_pipeline, assets, tmp_path, json_lines):
     texts, file = assets / "test.jsonl", tmp_path / "questions.jsonl"
@@ -68,6 +70,7 @@ def test_a_round_of_a_sheet_on_raw_texts(
     assert "not learnt" in namesake("review", own_pipeline, texts, "--output", sheet, status=1).err
     if is_moved:
         texts = texts.rename(tmp_path / "elsewhere")
+    assert {m.entity for d in read_labelled(sheet).documents for m in d.mentions} == {"hermes", NIL}
     namesake("learn", own_pipeline, sheet)
     [row] = json_lines(namesake("link", own_pipeline, texts).out)
     assert [(m["entity"], m["reason"]) for m in row["mentions"]] == [

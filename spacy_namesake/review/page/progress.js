@@ -13,11 +13,11 @@ export function showProgress(progress) {
   gauge($("#precision"), "Links right", progress.precision);
   $("#undo").disabled = !progress.canUndo;
 
-  const saved = progress.answered ? `Saved in ${progress.file}` : "";
+  const saved = progress.answered ? "All saved" : "";
   const status = $("#status");
   status.className = progress.fault ? "fault" : progress.isLearning ? "learning" : "";
   status.textContent = progress.fault ? `Saved, but not learnt: ${progress.fault}` : saved;
-  status.title = progress.isLearning ? "Learning from your answers" : status.textContent;
+  status.title = progress.isLearning ? "Learning from your answers" : `The answers are in ${progress.file}`;
 
   clearTimeout(timer);
   if (progress.isLearning) timer = setTimeout(() => api("progress").then(showProgress, () => {}), POLL);
