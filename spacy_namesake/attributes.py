@@ -62,7 +62,7 @@ _NO_DATE = re.compile(r"\b(?:fl|floruit|century|jh|jahrhundert|siècle)\b")
 _DAY_FIRST = re.compile(r"\d\. ?\d\d?\. ?\d")
 _LONGEST_DATE = 80
 
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,\s'’])\d{3}(?:\1\d{3})*(?:\.\d+)?")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.\s'’])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _CODE = re.compile(r"[\d_@]|://|^www\.|^(?:true|false|yes|no)$", re.IGNORECASE)
 _PERIOD = re.compile(r"\b[12]\d{3} ?[-–] ?[12]\d{3}$")
 
@@ -80,6 +80,7 @@ def is_unknown(value: object) -> bool:
     return _UNKNOWN.fullmatch(str(value).strip()) is not None
 
 
+@lru_cache(maxsize=1024)
 def spell_type(word: str) -> str:
     """`PERSON`, `ORGANIZATION` or `PLACE` for their spellings and NER labels, or else the word."""
     word = "" if is_unknown(word) else str(word).strip()
@@ -112,23 +113,26 @@ def as_count(value: object) -> float | None:
     text = str(value).strip()
     if is_unknown(text):
         return None
-    if grouped := _THOUSANDS.fullmatch(text):
+    if isinstance(value, str) and (grouped := _THOUSANDS.fullmatch(text)):
+        if grouped[1] == "." and text.count(".") == 1 and "," not in text:
+            raise NamesakeError(f"the point in {text!r} could mark thousands or decimals")
         text = text.replace(grouped[1], "")
     try:
-        if 0 <= (count := float(text)) < math.inf:
+        if 0 <= (count := float(text.replace(",", "."))) < math.inf:
             return count
     except ValueError:
         pass
     raise NamesakeError(f"{value!r:.60} is not a count such as 1200")
 
 
-def as_date(value: object) -> str:
+def as_date(value: object, day_first: bool | None = None) -> str:
     """A date as records hold it: `1848`, `1848-11` or `1848-11-06`, and `-44` for 44 BC.
 
     It is empty where the date is unknown. `c. 1848` is 1848, and a period is its first year.
+    `day_first` settles a date such as 06/11/1848.
     """
     text = str(value).strip()
-    if len(text) > _LONGEST_DATE or (date := _parse_date(text)) is None:
+    if len(text) > _LONGEST_DATE or (date := _parse_date(text, day_first)) is None:
         raise NamesakeError(f"{value!r:.60} is not a date such as 1848 or 1848-11-06")
     return date
 
@@ -142,6 +146,7 @@ def as_year(date: str) -> float:
     return int(year) + ((int(month) - 1 + days) / 12 if month else 0.5)
 
 
+@lru_cache(maxsize=1024)
 def is_wording(value: str) -> bool:
     """Whether a value says something that a text could say too, as codes and URLs do not."""
     words = (word for word in value.split() if not (word.isascii() and _CODE.search(word)))
@@ -149,7 +154,7 @@ def is_wording(value: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)  # The dates of a list or a collection repeat.
-def _parse_date(given: str) -> str | None:
+def _parse_date(given: str, day_first: bool | None) -> str | None:
     if is_unknown(given):
         return ""
     if _PLAIN_YEAR.fullmatch(given):
@@ -173,9 +178,9 @@ def _parse_date(given: str) -> str | None:
     if len(numbers) > 2:
         return None
     if len(numbers) == 2 and years[0] > 0:
-        if _DAY_FIRST.search(text) or numbers[0] > 12:
+        if _DAY_FIRST.search(text) or numbers[0] > 12 or (day_first and numbers[1] <= 12):
             numbers.reverse()
-        elif numbers[1] <= 12 and numbers[0] != numbers[1]:
+        elif day_first is None and numbers[1] <= 12 and numbers[0] != numbers[1]:
             raise UnclearDate(
                 f"{given!r} could have its day or its month first; write it as year-month-day",
                 str(year),

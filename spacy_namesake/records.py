@@ -5,7 +5,7 @@ a `datetime.date`, and holds them in the one form that is documented here.
 """
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -52,11 +52,11 @@ class Mention:
 
     def __post_init__(self) -> None:
         if self.entity is not None and type(self.entity) is not str:
-            _normalise(self, entity=_string)
+            _normalise(self, "entity", _string)
         if self.candidates is not None:
-            _normalise(self, candidates=_strings)
+            _normalise(self, "candidates", _strings)
         if type(self.label) is not str:
-            _normalise(self, label=_string)
+            _normalise(self, "label", _string)
 
     @property
     def is_example(self) -> bool:
@@ -79,10 +79,17 @@ class Document:
     """For an excerpt: the `text_key` of the whole text, and the offset of the excerpt in it."""
 
     def __post_init__(self) -> None:
-        if type(self.id) is not str or type(self.mentions) is not tuple:
-            _normalise(self, id=_string, mentions=tuple)
-        if self.date != "" or type(self.involves) is not tuple or self.involves:
-            _normalise(self, date=as_date, involves=_strings)
+        if type(self.id) is not str:
+            _normalise(self, "id", _string)
+        if type(self.mentions) is not tuple:
+            _normalise(self, "mentions", tuple)
+        if self.date != "":
+            _normalise(self, "date", as_date)
+        if type(self.involves) is not tuple or self.involves:
+            _normalise(self, "involves", _strings)
+
+    def with_mentions(self, mentions: Iterable[Mention]) -> "Document":
+        return Document(self.id, self.text, tuple(mentions), self.date, self.involves, self.origin)
 
     def name(self, mention: Mention) -> str:
         """The mention's text."""
@@ -112,14 +119,11 @@ class Entity:
     """The list's other columns, each with its value."""
 
     def __post_init__(self) -> None:
-        # A list may have a million rows, most of whose fields are empty or already in their form.
-        if {type(self.id), type(self.name), type(self.description), type(self.url)} != {str}:
-            _normalise(self, id=_string, name=_string, description=_string, url=_string)
-        for field, form in _ATTRIBUTES:
-            if type(value := getattr(self, field)) not in (str, tuple) or value:
-                _normalise(self, **{field: form})
-        if self.popularity is not None:
-            _normalise(self, popularity=as_count)
+        for field, blank, form in _ENTITY_FORMS:
+            value = getattr(self, field)
+            # A list may have a million rows, most of whose fields are blank or plain strings.
+            if value is not blank and not (form is _string and type(value) is str):
+                _normalise(self, field, form)
 
     @property
     def about(self) -> str:
@@ -162,15 +166,16 @@ class Link:
         return self.candidates[0] if self.candidates and self.reason != Reason.STRANGER else None
 
 
-def _normalise(record: Mention | Document | Entity, **forms: Callable[[Any], object]) -> None:
-    for field, form in forms.items():
-        try:
-            object.__setattr__(record, field, form(getattr(record, field)))
-        except (ValueError, TypeError) as error:
-            owner = "a mention" if isinstance(record, Mention) else repr(record.id)
-            raise NamesakeError(
-                f"Cannot use `{field}` of {owner}: {error}. Correct it, or leave it out."
-            ) from None
+def _normalise(
+    record: Mention | Document | Entity, field: str, form: Callable[[Any], object]
+) -> None:
+    try:
+        object.__setattr__(record, field, form(getattr(record, field)))
+    except (ValueError, TypeError) as error:
+        owner = "a mention" if isinstance(record, Mention) else repr(record.id)
+        raise NamesakeError(
+            f"Cannot use `{field}` of {owner}: {error}. Correct it, or leave it out."
+        ) from None
 
 
 def _string(value: object) -> str:
@@ -182,7 +187,7 @@ def _string(value: object) -> str:
 
 def _strings(values: Any) -> tuple[str, ...]:
     """A single value is a list of one."""
-    if values is None or isinstance(values, str | int | float):
+    if values is None or isinstance(values, (str, int, float)):
         values = [values]
     return tuple([text for v in values if (text := v if type(v) is str else _string(v))])
 
@@ -192,12 +197,15 @@ def _pairs(values: Any) -> tuple[tuple[str, str], ...]:
     return tuple([(str(key), text) for key, value in pairs if (text := _string(value))])
 
 
-_ATTRIBUTES: tuple[tuple[str, Callable[[Any], object]], ...] = (
-    ("aliases", _strings),
-    ("type", spell_type),
-    ("sex", as_sex),
-    ("born", as_date),
-    ("died", as_date),
-    ("related", _strings),
-    ("extra", _pairs),
+_ENTITY_FORMS: tuple[tuple[str, object, Callable[[Any], object]], ...] = (
+    *((field, "", _string) for field in ("id", "name", "description", "url")),
+    ("aliases", (), _strings),
+    ("type", "", spell_type),
+    ("sex", "", as_sex),
+    ("born", "", as_date),
+    ("died", "", as_date),
+    ("popularity", None, as_count),
+    ("related", (), _strings),
+    ("extra", (), _pairs),
 )
+"""Each field, its default, and what gives its form."""

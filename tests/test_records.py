@@ -76,3 +76,10 @@ def test_about_leaves_out_codes_and_urls():
 
 def test_no_message_steers_a_terminal():
     assert str(NamesakeError("a\x1b[2Jb\x9b\nc")) == "a\\x1b[2Jb\\x9b\nc"
+
+
+def test_counts():
+    given = ["12,500", "12 500", "12.500,0", "12500,0", 12500, "1.25e4"]
+    assert {Entity("a", popularity=count).popularity for count in given} == {12500}
+    with pytest.raises(NamesakeError, match="could mark thousands or decimals"):
+        Entity("a", popularity="12.500")

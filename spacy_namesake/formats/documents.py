@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -24,9 +25,11 @@ from .recognition import (
 from .spans import SpanReader, given_spans
 from .tables import TABLE_EXTENSIONS, read_table
 from .tei import read_tei
-from .validation import read_document, show
+from .validation import noting_date_order, read_document, show
 
 _LONGEST_HEADER = 4096
+
+_Reader = Callable[[Source], Iterable[Record]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,13 +112,13 @@ def _may_hold_texts(source: Source) -> bool:
 def _file_rows(source: Source) -> Iterator[Row]:
     suffix = extension(source.path)
     if suffix in TABLE_EXTENSIONS or (suffix == ".txt" and _is_unicode_text(source)):
-        return _join(_to_rows(source, read_table(source, UNLABELLED_TABLE), _table_row))
+        return _join(_to_rows(source, partial(read_table, layout=UNLABELLED_TABLE), _table_row))
     if suffix in TEXT_EXTENSIONS:
-        return _to_rows(source, _read_text(source), _json_row)
+        return _to_rows(source, _read_text, _json_row)
     if (format := recognise_format(source)) == "mediawiki":
         raise NamesakeError(f"{source.name} is not TEI. For a dump, run `namesake convert` first.")
-    readers = {"docbin": read_docbin, "tei": read_tei}
-    return _to_rows(source, readers.get(format or "", read_unlabelled_json)(source), _json_row)
+    readers: dict[str, _Reader] = {"docbin": read_docbin, "tei": read_tei}
+    return _to_rows(source, readers.get(format or "", read_unlabelled_json), _json_row)
 
 
 def _is_unicode_text(source: Source) -> bool:
@@ -133,10 +136,10 @@ def _read_text(source: Source) -> Iterator[Record]:
 
 
 def _to_rows(
-    source: Source, records: Iterable[Record], to_row: Callable[[Record, Document], Row]
+    source: Source, read: _Reader, to_row: Callable[[Record, Document], Row]
 ) -> Iterator[Row]:
     reader = SpanReader(source)
-    for record in records:
+    for record in noting_date_order(source, read):
         try:
             document = read_document(source, record)
             row = to_row(record, document)
@@ -147,7 +150,7 @@ def _to_rows(
         except InvalidRow as cause:
             source.reject(record.line, cause)
         else:
-            yield replace(row, document=replace(document, mentions=tuple(mentions)))
+            yield Row(document.with_mentions(mentions), row.fields, row.spans, row.columns)
     reader.finish()
 
 
@@ -178,4 +181,4 @@ def _join(rows: Iterable[Row]) -> Iterator[Row]:
         mentions = tuple(mention for row in group for mention in row.document.mentions)
         spans = [span for row in group for span in row.spans or ()]
         first = group[0]
-        yield Row(replace(first.document, mentions=mentions), fields, spans, first.columns)
+        yield Row(first.document.with_mentions(mentions), fields, spans, first.columns)

@@ -19,10 +19,13 @@ _ATTRIBUTES: dict[str, Callable[[Any], Any]] = {
     "died": as_date,
     "popularity": as_count,
 }
+_IDENTIFYING = ("name", "aliases", "description", "url")
+_LITERAL = ("id", "name", *NAME_PARTS)
+"""There are people called Null, and Namibia is NA."""
 _NAMING = {"name", "aliases", "surname"}
 _DEATH = re.compile(r"(?:†|✝|(?:d|gest|died|mort)\b)", re.IGNORECASE)
 """A register with one column for both dates has `d. 1836` where the birth is unknown."""
-_NO_VALUE = ("#N/A", "N/A", "n/a", "NA", "NULL", "null", "None", "nan", "NaN", "<NA>", "-", "?")
+_NO_VALUE = {"#N/A", "N/A", "n/a", "NA", "NULL", "null", "None", "nan", "NaN", "<NA>", "-", "?"}
 """What exports and people put in an empty cell."""
 
 
@@ -30,6 +33,8 @@ class Columns:
     """Reads the rows of one list."""
 
     def __init__(self) -> None:
+        self._headings: tuple[str, ...] | None = None
+        """Those of the last row."""
         self._fields: dict[str, str] = {}
         """For each heading so far, the field that it gives, or an empty string."""
         self._filled: Counter[str] = Counter()
@@ -38,14 +43,21 @@ class Columns:
 
     def entity(self, row: dict[str, Any]) -> Entity:
         """A value that its field cannot hold is kept as another column's is."""
-        fields = fields_of(tuple(row))
-        if "id" not in fields.values() or _NAMING.isdisjoint(fields.values()):
-            raise InvalidRow(f"expected the keys ['id', 'name'], found {show(list(row))}")
+        if (headings := tuple(row)) != self._headings:
+            fields = fields_of(headings)
+            if "id" not in fields.values() or _NAMING.isdisjoint(fields.values()):
+                raise InvalidRow(f"expected the keys ['id', 'name'], found {show(list(row))}")
+            self._fields |= {heading: fields.get(heading, "") for heading in headings}
+            self._headings = headings
         values: dict[str, Any] = {}
         extra: list[tuple[str, str]] = []
         for heading, value in row.items():
-            field = self._fields[heading] = fields.get(heading, "")
-            if value is None or value == "" or (value in _NO_VALUE and field not in ("id", "name")):
+            field = self._fields[heading]
+            if (
+                value is None
+                or value == ""
+                or (type(value) is str and value in _NO_VALUE and field not in _LITERAL)
+            ):
                 continue
             if field == "born" and _DEATH.match(str(value)):
                 field = "died"
@@ -119,7 +131,7 @@ def _checked(values: dict[str, Any], extra: list[tuple[str, str]]) -> Entity:
         raise InvalidRow(
             f"{show(id)} cannot be the id of the entity {show(values.get('name', ''))}"
         )
-    if not extra and sum(map(bool, values.values())) == 1:  # Most likely a title or a footnote.
+    if not any(map(values.get, _IDENTIFYING)):  # Most likely a title, a total or a footnote.
         raise InvalidRow(f"{show(id)} stands alone, with no name, alias, description or URL")
     return Entity(**values, extra=tuple(extra))
 

@@ -74,6 +74,8 @@ class Source:
         """What `Record.line` counts, where that is not lines."""
         self.is_headerless = False
         """Whether it is a table whose columns were taken by their order."""
+        self.day_first: bool | None = None
+        """The order of its dates with slashes, where some of them show it."""
         self.faults: list[str] = []
         self._on_invalid = on_invalid or self.faults.append
         self._quiet = quiet

@@ -20,7 +20,7 @@ from .sheet import is_sheet, read_sheet
 from .spans import SpanReader, given_spans, is_whole
 from .tables import TABLE_EXTENSIONS
 from .tei import read_tei
-from .validation import read_document, show, write_origin
+from .validation import noting_date_order, read_document, show, write_origin
 
 _READERS: dict[str, Callable[[Source], Iterator[Record]]] = {
     "csv": read_labelled_table,
@@ -110,7 +110,8 @@ def read_entries(
         raise NamesakeError(f"Unknown format {format!r}. Choose one of {', '.join(FORMATS)}.")
 
     def read(file: Source) -> Iterator[Entry]:
-        return _entries(file, _records(file, format, candidates, part))
+        records = partial(_records, format=format, candidates=candidates, part=part)
+        return _entries(file, noting_date_order(file, records))
 
     # A KB refers to its examples by document id. Only the excerpts of one text may share one.
     owners: dict[str, int | None] = {}
@@ -222,7 +223,7 @@ class _Draft:
 
     def finish(self) -> Entry:
         mentions = tuple(self.mentions[place] for place in sorted(self.mentions))
-        return Entry(replace(self.document, mentions=mentions), self.first, tuple(self.entities))
+        return Entry(self.document.with_mentions(mentions), self.first, tuple(self.entities))
 
 
 def document_fields(document: Document) -> dict[str, Any]:

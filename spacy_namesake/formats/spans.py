@@ -46,8 +46,11 @@ class SpanReader:
         name = span.get("mention", span.get("text"))
         name = as_string(name, "the mention") if name else ""
         start, end = _place(text, span, name)
-        if not name:
+        if not _fits(text, start, end, name):
+            if cause := _misplaced(text, start, end, name):
+                raise InvalidRow(f"offsets {start} to {end} {cause}")
             self._count(line, text, start, end)
+        self._unnamed += not name
         entity = _label(span) if labelled else None
         # The Nile is "Nil" in German.
         if entity and typed and entity.casefold() != text[start:end].casefold():
@@ -72,7 +75,6 @@ class SpanReader:
             raise self._source.error(self._namibia, f"{_unclear(_NAMIBIA)}.")
 
     def _count(self, line: int, text: str, start: int, end: int) -> None:
-        self._unnamed += 1
         if not (_cuts_word(text, start) or _cuts_word(text, end)):
             return
         for shift in _HABITS:
@@ -160,22 +162,25 @@ def _place(text: str, span: Mapping[str, Any], name: str) -> tuple[int, int]:
     if start is None or end is None:
         given = [key for key, value in span.items() if value not in (None, "")]
         raise InvalidRow(f"expected start and end, or a mention alone, found {show(given)}")
-    is_right = holds(text, start, end, name) if name else is_whole(text, start, end)
-    if not is_right and (cause := _misplaced(text, start, end, name)):
-        raise InvalidRow(f"offsets {start} to {end} {cause}")
     return start, end
+
+
+def _fits(text: str, start: int, end: int, name: str) -> bool:
+    return holds(text, start, end, name) if name else is_whole(text, start, end)
 
 
 def _misplaced(text: str, start: int, end: int, name: str) -> str | None:
     if start >= end:
         return "hold no text; end is exclusive, and must be above start"
-    other = (start, end) if text.isascii() else from_utf16(text, start, end)
-    if holds(text, *other, name) if name else is_whole(text, *other):
-        return "count UTF-16 units; count an emoji as one character"
+    if not text.isascii():
+        if _fits(text, *from_utf16(text, start, end), name):
+            return "count UTF-16 units; count an emoji as one character"
+        if _fits(unicodedata.normalize("NFC", text), start, end, name):
+            return "count a letter with its accent as one, but in this text they are two"
     if start < 0 or end > len(text):
         return f"are outside the text, which has {len(text)} characters"
     if name:
-        shifts = (shift for shift in _HABITS if holds(text, start + shift[0], end + shift[1], name))
+        shifts = (shift for shift in _HABITS if text[start + shift[0] : end + shift[1]] == name)
         habit = next((f": {_HABITS[shift]}" for shift in shifts), "")
         return f"hold {show(text[start:end])}, not the mention {show(name)}{habit}"
     # A span may cut a word, or take in a space. One that does both was counted in another text.
@@ -211,7 +216,8 @@ def _plain(name: str) -> list[str]:
 
 
 def _cuts_word(text: str, place: int) -> bool:
-    return _joins_word(text[place - 1 : place]) and _joins_word(text[place : place + 1])
+    pair = text[place - 1 : place + 1]
+    return len(pair) == 2 and pair.isalnum() and all(map(_joins_word, pair))
 
 
 def _joins_word(character: str) -> bool:

@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -20,6 +20,7 @@ _DOCUMENT_KEYS = frozenset(("id", "text", "date", "involves", "origin"))
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _KEY_WORD = re.compile(r"[^\W_]+")
 _ORIGIN = re.compile(r"x([0-9a-f]{16})@(\d{1,9})")
+_SLASHED_DATE = re.compile(r"\s*(\d\d?)[/-](\d\d?)[/-]\d{4}")
 _WHOLE_FLOAT = re.compile(r"(0|-?[1-9]\d*)\.0")
 _ROUNDED = re.compile(r"\d[.,]\d+[Ee]\+\d\d")
 _OTHER_SEPARATORS = re.compile(r"[;\r\n]")
@@ -93,7 +94,7 @@ def as_id(value: Any, key: str) -> str:
 def as_strings(value: Any, key: str) -> list[str]:
     """The distinct items of a list, or of a cell that holds one. A single value is one item."""
     items = _split(value.strip()) if isinstance(value, str) else value
-    items = items if isinstance(items, list | tuple | set) else [items]
+    items = items if isinstance(items, (list, tuple, set)) else [items]
     return list(dict.fromkeys(filter(None, (as_string(item, f"one of {key}") for item in items))))
 
 
@@ -132,6 +133,32 @@ def read_document(source: Source, record: Record) -> Document:
     )
 
 
+def noting_date_order(
+    source: Source, read: Callable[[Source], Iterable[Record]]
+) -> Iterator[Record]:
+    """Read a file. At the first date with slashes, look at them all to see if days come first.
+
+    A spreadsheet saves dates in that form, whatever they were when it opened the file.
+    """
+    records = iter(read(source))
+    for record in records:
+        if has_slashes := _slashed_date(record) and source.path.is_file():
+            again = read(Source(source.path, source.encoding, quiet=True))
+            dates = filter(None, map(_slashed_date, again))
+            orders = {first > 12 for first, second in dates if max(first, second) > 12}
+            source.day_first = orders.pop() if len(orders) == 1 else None
+        yield record
+        if has_slashes:
+            break
+    yield from records
+
+
+def _slashed_date(record: Record) -> tuple[int, int] | None:
+    date = respelt(record.fields, _DOCUMENT_KEYS).get("date")
+    parts = _SLASHED_DATE.match(date) if isinstance(date, str) else None
+    return parts and (int(parts[1]), int(parts[2]))
+
+
 def circumstances(
     source: Source, line: int, fields: Mapping[str, Any]
 ) -> tuple[str, tuple[str, ...]]:
@@ -141,7 +168,7 @@ def circumstances(
     date, involves = "", list[str]()
     try:
         if "date" in fields:
-            date = as_date(fields["date"])
+            date = as_date(fields["date"], source.day_first)
     except UnclearDate as doubt:
         date = doubt.year
         source.warn(line, doubt, "Only the year of such dates is used")

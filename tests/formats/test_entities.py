@@ -59,6 +59,7 @@ def test_a_real_list(samples):
         ("id,name\n1,Roy\n1,Ralph\n", ":3: an earlier row describes '1' differently"),
         ("id,name\nNIL,Roy\n,Al\n", "2 bad rows"),
         ("My list,,\n1,Roy,Won\n", ":1: 'My list' stands alone"),
+        ("id,name,popularity\n1,Roy,3\nTotal,,3\n", ":3: 'Total' stands alone"),
         ("1,Roy,Won, twice\n", "needs double quotes"),
         ("Roy Emerson,Q1,Tennis player\n", "has no header"),
         ("kunden_nr,Kunde\n1,Roy Emerson\n", "has no header"),

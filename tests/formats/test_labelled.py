@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_namesake.errors import NamesakeError
-from spacy_namesake.formats import files, read_labelled, write_labelled
+from spacy_namesake.formats import files, read_labelled, read_rows, write_labelled
 from spacy_namesake.formats.spans import _misplaced
 from spacy_namesake.records import MAX_DOCUMENT_LENGTH, NIL, Document, Mention
 
@@ -61,6 +61,7 @@ def test_every_spelling_gives_the_clean_result(write, name):
         ("Roy", [{"start": 2, "end": 2}], "hold no text"),
         ("Roy won", [{"start": 1, "end": 4, "text": "Roy"}], "hold 'oy ', not the mention 'Roy'"),
         ("🎾 Roy", [{"start": 3, "end": 6, "text": "Roy"}], "count UTF-16 units"),
+        ("Zoe\u0308 met Roy", [{"start": 8, "end": 11}], "a letter with its accent as one"),
         ("Roy and Roy", [{"mention": "Roy"}], "occurs 2 times"),
         ("北京,我爱北京啊", [{"mention": "北京"}], "occurs 2 times"),
         ("Roy", [{"mention": "Ralph"}], "is not in the text"),
@@ -206,3 +207,12 @@ def test_offsets_that_are_one_off_are_noticed_without_the_name(write, start, end
     row = {"text": "Roy Emerson won.", "mentions": [{"start": start, "end": end, "entity": "Q1"}]}
     with pytest.raises(NamesakeError, match="a name shifted"):
         read_labelled(write("a.jsonl", [row]))
+
+
+@pytest.mark.parametrize(
+    ("other", "date"), [("26/11/1848", "1848-11-06"), ("11/26/1848", "1848-06-11"), ("", "1848")]
+)
+def test_a_files_other_dates_show_whether_days_come_first(write, caplog, other, date):
+    path = write("a.csv", f"text,entity,Date\na,,06/11/1848\nb,,{other}\n")
+    assert read_labelled(path).documents[0].date == next(read_rows(path)).document.date == date
+    assert ("Only the year of such dates is used" in caplog.text) == (not other)
