@@ -30,8 +30,11 @@ ASKED = ("random", "chosen")
 
 
 def text_key(text: str) -> int:
-    """The 64 bits by which a text is known again. Saved pipelines and sheets hold them."""
-    digest = hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
+    """The 64 bits by which a text is known again. Saved pipelines and sheets hold them.
+
+    A file's last line end is no part of it, as the same text may be typed without.
+    """
+    digest = hashlib.blake2b(text.rstrip().encode(errors="surrogatepass"), digest_size=8).digest()
     return int.from_bytes(digest, "little")
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from spacy_namesake.attributes import as_date, as_type, as_year
 from spacy_namesake.errors import NamesakeError
-from spacy_namesake.records import Document, Entity, Mention
+from spacy_namesake.records import Document, Entity, Mention, text_key
 
 DATES = {
     "1848-11-06": [
@@ -83,3 +83,12 @@ def test_counts():
     assert {Entity("a", popularity=count).popularity for count in given} == {12500}
     with pytest.raises(NamesakeError, match="could mark thousands or decimals"):
         Entity("a", popularity="12.500")
+
+
+def test_a_text_is_known_by_the_same_key_in_every_release():
+    assert (
+        text_key("Zoë won.")
+        == text_key("Zoë won.\r\n")
+        == 0x372BA2B804941CFB
+        != text_key(" Zoë won.")
+    )

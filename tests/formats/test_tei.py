@@ -166,10 +166,11 @@ def test_ids_are_written_as_the_edition_writes_them(write, labels, given, entity
 
 def test_found_names_are_tagged_where_tags_can_nest(write, caplog):
     body = """<p>{0}Roy\n Emerson{1}, {0}<hi>Roy</hi> Emer<lb break="no"/>son{1} and
+    {0}<choice><abbr>R.</abbr><expan>Roy</expan></choice> Emerson{1},
     {0}Roy&#32;Emerso&#110;{1}, <hi>not Roy</hi> Emerson, <![CDATA[nor Roy Emerson]]></p>"""
     output = linked(write("a.xml", tei(body.format("", ""))), found=["Roy Emerson"])
     assert output.decode() == tei(body.format('<persName ref="#roy" cert="high">', "</persName>"))
-    assert "2 names cross other markup" in caplog.text
+    assert "stay untagged: 2." in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -21,8 +21,9 @@ _BREAKS = ("lb", "pb", "cb", "gap", "space")
 _NOT_TEXT = ("teiHeader", "standOff", "facsimile", "fw", "index", "metamark", "binaryObject")
 _ASIDES = ("note", "figure", "witDetail")
 _STRUCK = ("del", "surplus")
+_ALTERNATIVES = ("choice", "app")
 _READINGS = ("corr", "reg", "expan", "lem")
-"""Of the alternatives in a `choice` or an `app`, these are the editor's."""
+"""Of alternatives, these are the editor's."""
 _HYPHENS = "-¬=⸗‐\u00ad"
 _LINE = re.compile(r"\S+(?: \S+)*|(\s+)")
 _WHOLE = re.compile(r"\S(?:.*\S)?|(\s+)", re.DOTALL)
@@ -81,10 +82,11 @@ class Prose:
             last.parent,
         )
         while left is not right:  # Take in an element that the name starts or ends with.
-            if opening == left.opened and left.end <= closing and left.parent:
-                opening, left = left.start, left.parent
-            elif closing == right.closing and right.start >= opening and right.parent:
-                closing, right = right.end, right.parent
+            first_whole, last_whole = _with_alternatives(left), _with_alternatives(right)
+            if opening == left.opened and first_whole.end <= closing and first_whole.parent:
+                opening, left = first_whole.start, first_whole.parent
+            elif closing == right.closing and last_whole.start >= opening and last_whole.parent:
+                closing, right = last_whole.end, last_whole.parent
             else:
                 return None
         return (opening, closing, left) if opening < closing else None
@@ -154,13 +156,17 @@ def _is_name(node: Node, in_name: bool) -> bool:
     return is_set(node) or (not in_name and (node.tag != "rs" or bool(node.get("type"))))
 
 
+def _with_alternatives(node: Node) -> Node:
+    return node.parent if node.parent and node.parent.tag in _ALTERNATIVES else node
+
+
 def _holds_name(node: Node) -> bool:
     return node.tag in NAMES or bool(node.below(*NAMES))
 
 
 def _reading(node: Node) -> Node | None:
     """The alternative to read, if the element holds alternatives."""
-    if node.tag not in ("choice", "app"):
+    if node.tag not in _ALTERNATIVES:
         return None
     readings = [child for child in node.children() if child.tag not in _ASIDES]
     return max(readings, key=lambda each: (_holds_name(each), each.tag in _READINGS), default=None)

@@ -58,7 +58,9 @@ def write_tei(
             else:
                 untagged += 1
     if untagged:
-        logger.warning("%s: %d names cross other markup, and stay untagged.", source, untagged)
+        logger.warning(
+            "%s: names that cross other markup, and stay untagged: %d.", source, untagged
+        )
     with open_output(output) as stream:
         edited = "".join(_apply(markup.text, edits))
         stream.write(edited.encode(markup.encoding, "xmlcharrefreplace"))
