@@ -23,7 +23,7 @@ _UNREAD = {
 }
 _MENTION_KEYS = frozenset(("text", "sentence", "mention", "entity"))
 """A table with one of these headings is about mentions, even if it cannot be read."""
-_DOCUMENT_KEYS = _MENTION_KEYS | {"mentions", "spans", "content", "word", "data"}
+_DOCUMENT_KEYS = _MENTION_KEYS | {"mentions", "spans", "content", "word"}
 _START = 4096
 
 
@@ -57,7 +57,8 @@ def is_about_texts(source: Source) -> bool:
         return format != "csv" or has_header(source, _AnyOf({}, tuple(_MENTION_KEYS)))
     with closing(read_json(source)) as records:
         first = next(records, None)
-    return first is None or not _DOCUMENT_KEYS.isdisjoint(map(plain_key, first.fields))
+    keys = set(map(plain_key, first.fields if first else ("text",)))
+    return bool(keys & _DOCUMENT_KEYS) or ("data" in keys and "name" not in keys)
 
 
 def files_below(folder: Path, extensions: Container[str] | None = None) -> list[Path]:
