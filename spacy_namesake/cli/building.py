@@ -65,9 +65,9 @@ def build(
     refuse_overwrite(out, train, dev, entities, texts, config, encoder, base)
     from ..formats import EntityList, read_entity_list
 
-    documents = options.read_documents(train, encoding, skip_invalid)
+    documents, register = options.read_examples(train, encoding, skip_invalid)
     dev_documents = _read_dev(dev, encoding, skip_invalid)
-    listed = read_entity_list(entities, encoding=encoding) if entities else EntityList([])
+    listed = read_entity_list(entities, encoding=encoding) if entities else EntityList(register)
     rows = _open_texts(texts, encoding, skip_invalid) if texts else None
     from ..pipeline import folders
     from ..pipeline.journal import Journal
@@ -97,7 +97,7 @@ def build(
         summary = linker.fit(
             documents, entities=listed, texts=rows, dev=dev_documents, precision=precision
         )
-    del documents, listed  # Saving a large KB needs their room.
+    del documents, listed, register  # Saving a large KB needs their room.
     folders.save(nlp, out, discard_edits=discard_edits)
     typer.echo(
         f"{summary}\nSaved {out}. It links at {linker.core.settings.scorer.threshold:.3g} and up."

@@ -29,8 +29,9 @@ def add(
         else:
             given = read_answers(file, linker.core, (), encoding, skip_invalid)
             options.report_skipped(*given.skipped)
-            documents = given.documents
-            listed = EntityList([new for new in given.entities if new.id not in linker.core.kb])
+            documents, register = given.documents, given.entities if given.has_register else []
+            # A register that rides along with labels must not replace the list's fuller rows.
+            listed = EntityList([entity for entity in register if entity.id not in linker.core.kb])
         if not listed.entities and not any(m.entity for d in documents for m in d.mentions):
             raise NamesakeError(f"{file} has no entity and no labelled mention. Label some.")
         summary = linker.add(documents, entities=listed)

@@ -26,6 +26,7 @@ from .journal import Journal
 from .slot import LinkerSlot
 from .sources import Labelled, Listed, as_documents, as_entity_list
 from .texts import Unlabelled, stream_texts
+from .tokenizing import guard_tokenizer
 
 if TYPE_CHECKING:
     from ..curation.auditing import Audit
@@ -275,6 +276,7 @@ class NamesakeLinker(BatchPipe):
         linker.name = next((name for name, pipe in nlp.components if pipe is linker), self.name)
         if not any("doc.ents" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names):
             nlp.add_pipe(FINDER, first=True, config={"linker": linker.name})
+        guard_tokenizer(nlp)
         return stream_texts(texts, nlp, linker)
 
     def _spans(self, doc: Doc) -> Sequence[Span]:

@@ -17,6 +17,7 @@ from .component import NamesakeLinker
 from .factories import FINDER
 from .journal import Journal
 from .slot import check_edits
+from .tokenizing import guard_tokenizer
 from .vocabulary import write_own_strings
 
 _CONFIG = "config.cfg"
@@ -42,6 +43,7 @@ def new_pipeline(
     if FINDER not in nlp.pipe_factories.values():
         nlp.add_pipe(FINDER)
     nlp.add_pipe(FACTORY, config=options)
+    guard_tokenizer(nlp)
     return nlp
 
 
@@ -50,6 +52,7 @@ def load(path: str | Path, **options: Any) -> tuple[Language, NamesakeLinker]:
     given = {key: value for key, value in options.items() if value is not None}
     name = _linker_name(path)
     nlp = load_any(path, {f"components.{name}.{key}": value for key, value in given.items()})
+    guard_tokenizer(nlp)
     return nlp, linker_in(nlp, name)
 
 

@@ -74,6 +74,11 @@ def test_the_fingerprint_follows_the_contents_and_not_the_place(own_pipeline, pi
     assert len({*seen, folders.fingerprint(own_pipeline)}) == 3
 
 
+def test_a_long_rule_is_one_token_in_new_and_older_pipelines(own_pipeline):
+    for nlp in (folders.new_pipeline("fast"), folders.load(own_pipeline)[0]):
+        assert len(nlp.make_doc("=" * 40)) == 1
+
+
 def test_a_base_that_finds_no_names_gets_the_finder(tmp_path):
     base = spacy.blank("xx")
     base.add_pipe("sentencizer")
