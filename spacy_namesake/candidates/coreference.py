@@ -9,8 +9,8 @@ from itertools import pairwise
 import numpy as np
 
 from ..columns import Array, Strings, unique_pairs
-from ..names import Name, Namings, parse_name, rules, vocabulary
-from ..names.spelling import Word, plain_forms
+from ..names import Name, Namings, parse_name, vocabulary
+from ..names.spelling import plain_forms
 from ..names.surroundings import Cue, guess_language, read_cues, titles_before
 from ..text.batch import Batch
 from .comparison import is_same_bearer
@@ -110,7 +110,9 @@ class _Story:
     def _nearest(self, use: _Use, title: str, cues: int) -> tuple[str, bool]:
         name, word = use.name, use.name.surnames[0]
         options = self._full_names.get(word.sound) or self._others(name)
-        if not options or (cues & Cue.LOCATIVE.value and _is_place_or_date(word, self._language)):
+        if not options or (
+            cues & Cue.LOCATIVE.value and vocabulary.is_place_or_date(word, self._language)
+        ):
             return "", False
         place = bisect_left(options, use.start + 1, key=_start)
         near = options[max(place - _RIVALS_TRIED, 0) : place + _RIVALS_TRIED]
@@ -165,10 +167,6 @@ def _is_short(name: Name) -> bool:
     """As "Tolland" and "G. Tolland" are."""
     words = name.words
     return not name.is_full or (words[0].is_initial and all(w.is_initial for w in words[:-1]))
-
-
-def _is_place_or_date(word: Word, language: str) -> bool:
-    return vocabulary.is_place(word) or word.lower in rules.language_rules(language).dates
 
 
 def _may_lead(full: Name, short: Name, sex: str) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from ..columns import Array, Ragged, Strings
 from ..kb import keys
 from ..kb.store import KnowledgeBase
-from ..names import Namings, parse_name, rules, vocabulary
+from ..names import Namings, parse_name, vocabulary
 from ..names.bounds import whole_name, word_before
 from ..names.spelling import plain_forms, read_word
 from ..names.surroundings import Cue, guess_language, read_cues, titles_before
@@ -19,8 +19,8 @@ from .shortlist import shortlist
 
 Span = tuple[int, int]
 
-# What may be the rest of a name: Jae-won, Apollo 11, Louis the Fourteenth.
-_ENDING = re.compile(r"-\w+| \d\w*| I\b| the \w+th\b| the (?:First|Second|Third)\b")
+# What may be the rest of a name: Jae-won, Apollo 11, Formula One, Louis the Fourteenth.
+_ENDING = re.compile(r"-\w+| \d\w*| [A-Z]\w*| the \w+th\b| the (?:First|Second|Third)\b")
 _HASHTAG = re.compile(r"(?<![\w&])[#@](\w{4,})")
 # A few words of Arabic, Hebrew, Devanagari, Chinese or Korean, amid a script that has capitals.
 _UNCASED = "\u0590-\u06ff\u0900-\u097f\u3400-\u9fff\uac00-\ud7af"
@@ -138,7 +138,7 @@ def _is_plain_word(text: str, span: Span, language: str) -> bool:
         return False
     if vocabulary.is_place(word):
         return True
-    is_date = word.lower in rules.language_rules(language).dates
+    is_date = vocabulary.is_date(word, language)
     if not (is_date or vocabulary.is_common_word(word, language)):
         return False
     cues = read_cues(text, *span, language)

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from ..columns import Array, Table
-from ..names import parse_name, rules, vocabulary
+from ..names import parse_name, vocabulary
 from ..names.spelling import CACHED
 
 
@@ -61,5 +61,5 @@ def _read(text: str, title: str, language: str) -> tuple[bool, ...]:
         titled.sex == "m",
         is_alone and vocabulary.is_common_word(word, language),
         is_alone and vocabulary.is_place(word),
-        is_alone and word.lower in rules.language_rules(language).dates,
+        is_alone and vocabulary.is_date(word, language),
     )

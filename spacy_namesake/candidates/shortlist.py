@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from ..columns import Array, Ragged, Table, group_max, group_ranks
 from ..kb.store import KnowledgeBase
 from ..names import Namings, parse_name
+from ..names.surroundings import with_titles_spelled_out
 from ..names.table import hash_cores
 from .comparison import Comparison
 from .crowds import BEST_KNOWN, likest_bearers
@@ -53,6 +54,8 @@ class Candidates(Table):
     """The words of all the entity's names, as terms."""
     lead: Leads
     reading: Readings
+    is_shared: Array
+    """Several entities have a name that fits. It stays true when training hides some of them."""
     is_given: Array
     """The mention came with its own list of candidates."""
 
@@ -123,6 +126,7 @@ def shortlist(
         _is_close(closest, readings, query, row, kb) | (leads.side > 0) | is_given
     )
 
+    fits = closest.comparison.same_name | (leads.side > 0)
     mention, place = Ragged.from_owners(query[kept], kept, len(queries.name)).expand(query_of)
     pair = kept[place]
     return Candidates(
@@ -134,6 +138,7 @@ def shortlist(
         name_stems=stored.stems(pairs[kept])[place],
         lead=leads[pair],
         reading=readings[pair],
+        is_shared=(np.bincount(query, fits)[query] > 1)[pair],
         is_given=is_given[pair],
     )
 
@@ -144,6 +149,7 @@ def _asked(namings: Namings) -> tuple[list[Asked], Array, Array]:
     names = zip(namings.name.tolist(), namings.title.tolist(), languages, strict=True)
     leaders = zip(namings.leader[followers].tolist(), followers.tolist(), strict=True)
     asked, numbers = numbered([*names, *((text, "", languages[row]) for text, row in leaders)])
+    asked = [(with_titles_spelled_out(text, own), title, own) for text, title, own in asked]
     leader = np.full(len(namings), -1)
     leader[followers] = numbers[len(namings) :]
     return asked, numbers[: len(namings)], leader

@@ -69,7 +69,7 @@ def _definition(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
 
 
 def _repeats(batch: Batch, rows: Array) -> tuple[Array, Array]:
-    """The words of these mentions, wherever an unmarked capital is near. Each has a mention's row."""
+    """These mentions' words, wherever an unmarked capital is near, each with a mention's row."""
     words, stems = batch.words.values, batch.stems
     lengths = words.letters.lengths
     place, own = ranges(batch.first_word[rows], batch.end_word[rows])

@@ -7,7 +7,7 @@ many costs at worst a NIL. So a capitalised neighbour joins unless it is plainly
 import re
 
 from . import rules, vocabulary
-from .parsing import generation_of, legal_form_of, roman_value
+from .affixes import generation_of, legal_form_of, roman_value
 from .spelling import Word, read_word
 from .surroundings import is_headline, opens_clause
 
@@ -43,6 +43,7 @@ def word_before(text: str, start: int) -> tuple[int, str, str]:
 
 
 def _first(text: str, start: int, end: int, language: str) -> int:
+    """Take in given names, initials, particles, and the first half of a double name."""
     is_full, in_capitals = " " in text[start:end], text[start:end].isupper()
     place = start
     for _ in range(_MOST_ADDED):
@@ -90,16 +91,18 @@ def _begins_name(text: str, place: int, word: Word, language: str, is_doubtful: 
     if vocabulary.is_common_word(word, language) and not vocabulary.is_usual_given_name(word):
         return False
     if vocabulary.is_given_name(word):
-        is_more = word.lower in rules.language_rules(language).dates or vocabulary.is_place(word)
-        if (
-            is_more
-            and word_before(text, place)[1].lower() in rules.language_rules(language).locative
-        ):
-            return False
+        is_located = word_before(text, place)[1].lower() in rules.language_rules(language).locative
+        if is_located and vocabulary.is_place_or_date(word, language):
+            return False  # In May Collins left.
         return not is_doubtful or vocabulary.is_mostly_given(word)
-    if is_doubtful or vocabulary.is_word(word, language) or vocabulary.is_place(word):
+    return not is_doubtful and _is_unknown_name(text, place, word, language)
+
+
+def _is_unknown_name(text: str, place: int, word: Word, language: str) -> bool:
+    """A capitalised word that no list of words or places has is taken for a given name."""
+    if vocabulary.is_word(word, language) or vocabulary.is_place(word):
         return False
-    if not word.written.istitle():  # SecDef
+    if not (word.written.istitle() or vocabulary.is_name(word)):  # SecDef, but McCoy.
         return False
     if rules.language_rules(language).capitalises_nouns:
         is_noun = vocabulary.word_frequency(word.lower, language) > 0
@@ -118,6 +121,7 @@ def _qualifies(text: str, place: int, word: Word, noun: str, language: str) -> b
 
 
 def _last(text: str, start: int, end: int, language: str) -> int:
+    """Take in surnames, numerals, Jr., a legal form, and the "of York" of a bank."""
     place = end
     for _ in range(_MOST_ADDED):
         found = _AFTER.match(text, place)
@@ -128,7 +132,7 @@ def _last(text: str, start: int, end: int, language: str) -> int:
         word, place = read_word(written), found.end("word")
         if "." in gap and not (last.is_initial and end > start + 1 and _is_name(word, language)):
             break
-        is_full = " " in text[start:end]
+        is_full = " " in text[start:end] and "," not in gap
         if gap[0] in " ," and generation_of(written + found["stop"], follows_full_name=is_full):
             if written.istitle() or found["stop"]:
                 return place if written.lower() in rules.GENERATIONS_OR_NAMES else found.end()

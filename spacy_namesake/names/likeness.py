@@ -47,6 +47,8 @@ def likeness(word: Word, stored: Word, language: str, are_given_names: bool) -> 
     if word.lacks_vowels != stored.lacks_vowels:
         is_same = consonants(word.sound) == consonants(stored.sound)
         return Likeness.RESPELT if is_same else Likeness.UNLIKE
+    if word.latin == stored.written_out or word.written_out == stored.latin:
+        return Likeness.RESPELT
     if word.sound == stored.sound:
         is_sure = are_given_names or not _are_two_names(word, stored, language)
         return Likeness.RESPELT if is_sure else Likeness.HOMOPHONE

@@ -205,10 +205,7 @@ def _word_traits(pairing: _Pairing, mention: Name, stored: Name, language: str) 
 
 
 def _description(pairing: _Pairing, mention: Name, stored: Name, language: str) -> int:
-    """How many first words only describe a person: Secretary of State, Astronaut, or a French M."""
-    first = mention.words[0]
-    if first is pairing.extra[0] and first.plain in rules.language_rules(language).initial_titles:
-        return 1
+    """How many first words only describe a person: Secretary of State, or Astronaut."""
     if pairing.missing or not stored.is_full or not is_personal(stored):
         return 0
     count = 0

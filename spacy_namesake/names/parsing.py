@@ -1,34 +1,19 @@
 """Take a name apart. The index is filed by the result, so no outside word list has a say in it."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 
 from . import rules
+from .affixes import generation_of, roman_value, take_endings, take_titles
 from .spelling import CACHED, Word, read_word
+from .tokens import split_name, tidy
 
 _LONGEST_NAME = 300  # Characters. A longer span is no name, and would only cost time.
 _MOST_WORDS = 24
-_LONGEST_LEGAL_FORM = 6  # Tokens: "S.A. de C.V."
 _LONGEST_ACRONYM = 8
-_LONGEST_ABBREVIATION = 3
 
-# Letters, and the marks that Indic scripts, Thai, Arabic and Hebrew put on them.
-_LETTER = r"(?:[^\W_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0dff\u0e31-\u0e4e])"
-_TOKEN = re.compile(
-    rf"(?:(?<![\w.])\.(?=[^\W\d]{{2}}))?{_LETTER}+(?:['’‘ʼ`]{_LETTER}+)*"
-    r"(?:(?:\.\d+)+|[+#]+(?!\w)|\.)?|[&,]|(?<=\w)-(?=\w)"
-)
-_INVISIBLE = re.compile("\u00ad\\s*|[\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
-_HYPHENS = re.compile("[\u2010\u2011\u2013]")
-_BROKEN_LINE = re.compile(r"(?<=\w)-[ \t]*\r?\n\s*(\w)")
-_POSSESSIVE = re.compile(r"(?<=[\w.])['’][sS]\s*$")
-_REMARK = re.compile(r"(?<=\S)\s+\(([^()]*)\)\s*$")
-_ELIDED = re.compile(r"\b[dl]['’](?=\w)")
-_ROMAN = re.compile(r"(?=.)(X{0,3})(IX|IV|V?I{0,3})")
-_ROMAN_UNITS = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"]
+_MINOR = rules.PARTICLES | set(rules.CONNECTORS)
 _ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th|er|e)?")
 _INITIALS = re.compile(r"[A-Z]{2}\.?|[B-DF-HJ-NP-TV-XZ]{3}")
 
@@ -83,12 +68,12 @@ class Name:
 
 @lru_cache(CACHED)
 def parse_name(text: str) -> Name:
-    text, remark = _tidy(text[:_LONGEST_NAME])
-    tokens = _TOKEN.findall(text)
-    legal_form, endings = _take_endings(tokens)
+    text, remark = tidy(text[:_LONGEST_NAME])
+    tokens = split_name(text)
+    legal_form, endings = take_endings(tokens)
     inverted = _turn_round(tokens)
-    titles = _take_titles(tokens)
-    spoken, hyphenated, has_joined = _read_words(tokens[:_MOST_WORDS], text)
+    titles = take_titles(tokens)
+    spoken, hyphenated, joined = _read_words(tokens[:_MOST_WORDS], text)
     words, numbers, minor = _sort_words(spoken)
     numbers.update(ending for ending in endings if ending not in rules.HONOURS)
     numerals = sorted(filter(str.isdigit, numbers))
@@ -98,8 +83,8 @@ def parse_name(text: str) -> Name:
         len(spoken) > 1
         and (plain[0] in rules.QUALIFIERS or not rules.INSTITUTIONS.isdisjoint(plain))
     )
-    if has_joined and not inverted and len(words) == 2:  # Kim Jae-won, but Jae-won Kim.
-        surnames = tuple(word for word in words if word is not has_joined)[:1] or (words[0],)
+    if joined and not inverted and len(words) == 2:  # Kim Jae-won, but Jae-won Kim.
+        surnames = tuple(word for word in words if word is not joined)[:1] or (words[0],)
     else:
         surnames = _surnames(words, spoken, hyphenated, inverted)
     core = " ".join(sorted(plain) + numerals)
@@ -116,84 +101,8 @@ def parse_name(text: str) -> Name:
         core=core,
         whole=" ".join([core, *filter(None, extras)]),
         joined="".join([word.plain for word in spoken] + list(filter(str.isdigit, endings))),
-        acronym=_acronym(words) if len(words) == len(spoken) else "",
+        acronym="" if numerals or (minor and len(words) == 1) else _acronym(words),
     )
-
-
-def roman_value(token: str) -> int:
-    """Of a numeral up to XXXIX, or else 0."""
-    parts = _ROMAN.fullmatch(token)
-    return 10 * len(parts[1]) + _ROMAN_UNITS.index(parts[2]) if parts else 0
-
-
-def generation_of(written: str, *, follows_full_name: bool) -> str:
-    """`jr` or `sr` for their spellings, or else an empty string. Sen and Senior are surnames too."""
-    word = read_word(written).plain
-    is_sure = word not in rules.GENERATIONS_OR_NAMES or written.endswith(".")
-    is_likely = follows_full_name and len(word) > _LONGEST_ABBREVIATION
-    return rules.GENERATIONS.get(word, "") if is_sure or is_likely else ""
-
-
-def legal_form_of(written: str) -> str:
-    """The first spelling of a legal form such as "S.p.A.", or else an empty string."""
-    letters = "".join([read_word(t).plain for t in _TOKEN.findall(written) if t not in ",-"])
-    letters = letters.replace("&", "and")
-    is_word = letters in rules.LEGAL_FORMS_OR_WORDS and written[1:].rstrip(".").islower()
-    return "" if is_word and "." not in written[:-1] else rules.LEGAL_FORMS.get(letters, "")
-
-
-def _tidy(text: str) -> tuple[str, str]:
-    """The text without what printing and grammar added, and a closing remark in brackets."""
-    if not text.isascii():
-        text = _HYPHENS.sub("-", _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)))
-    if text.replace(" ", "").isalpha():
-        return text, ""
-    text = _BROKEN_LINE.sub(lambda m: m[1] if m[1].islower() else f"-{m[1]}", text.strip())
-    text = _ELIDED.sub("de ", _POSSESSIVE.sub("", text))
-    if text[:1] in "#@":
-        text = "".join(f" {b}" if a.islower() and b.isupper() else b for a, b in pairwise(text))
-    if remark := _REMARK.search(text):
-        return text[: remark.start()], remark[1].casefold()
-    return text, ""
-
-
-def _take_endings(tokens: list[str]) -> tuple[str, list[str]]:
-    """Remove the legal form, and the honours, generations and regnal numbers at the end."""
-    legal_form, endings = "", []
-    while len(tokens) > 1:
-        last, word = tokens[-1], read_word(tokens[-1]).plain
-        if last in ",-":
-            del tokens[-1]
-        elif generation := generation_of(last, follows_full_name=len(tokens) > 2):
-            endings.append(generation)
-            del tokens[-1]
-        elif word in rules.HONOURS and len(tokens) > 2:
-            endings.append(word)
-            del tokens[-1]
-        elif len(word) > 1 and (value := roman_value(last.rstrip("."))):
-            endings.append(str(value))
-            del tokens[-1]
-        elif word in _LEGAL_ENDS and (taken := _take_legal_form(tokens)):
-            legal_form = taken
-        else:
-            break
-    if len(tokens) > 1 and tokens[0].isupper():
-        form = rules.LEGAL_FORMS.get(read_word(tokens[0]).plain, "")
-        if form in rules.LEGAL_FORMS_BEFORE:
-            legal_form = form
-            del tokens[0]
-    return legal_form, endings
-
-
-def _take_legal_form(tokens: list[str]) -> str:
-    for start in range(max(len(tokens) - _LONGEST_LEGAL_FORM, 1), len(tokens)):
-        if tokens[start] not in ",-" and (form := legal_form_of(" ".join(tokens[start:]))):
-            are_initials = all(read_word(token).is_initial for token in tokens[start:])
-            if are_initials and "," in tokens and form not in ("sa", "nv", "llc", "lp"):
-                return ""  # Smith, A. G.
-            del tokens[start:]
-            return form
-    return ""
 
 
 def _turn_round(tokens: list[str]) -> list[str]:
@@ -207,21 +116,6 @@ def _turn_round(tokens: list[str]) -> list[str]:
         return []
     tokens[:] = after + before
     return before
-
-
-def _take_titles(tokens: list[str]) -> tuple[str, ...]:
-    """A name keeps its last word, and "General Hospital" both."""
-    titles = []
-    while len(tokens) > 1:
-        word, following = read_word(tokens[0]).plain, read_word(tokens[1]).plain
-        if word == "the" or tokens[0] == "-":
-            titles.append(word)
-        elif word in rules.TITLES and not (following in _NOT_TITLED or following.isdigit()):
-            titles.append(rules.TITLES[word])
-        else:
-            break
-        del tokens[0]
-    return tuple(title for title in titles if title != "-")
 
 
 def _read_words(tokens: list[str], text: str) -> tuple[list[Word], list[Word], Word | None]:
@@ -279,10 +173,9 @@ def _number(word: Word, place: int, last: int) -> str:
     if place and word.written[0] in "IVX":
         # In the middle of a name, or with a full stop, one letter is an initial.
         numeral = word.written.rstrip(".")
-        if (len(numeral) > 1 or (place == last and numeral == word.written)) and roman_value(
-            numeral
-        ):
-            return str(roman_value(numeral))
+        is_initial = len(numeral) == 1 and (place < last or numeral != word.written)
+        if not is_initial and (value := roman_value(numeral)):
+            return str(value)
     if place == last and (generation := generation_of(word.written, follows_full_name=False)):
         return generation  # Ford Jr., Gerald.
     return rules.NUMBERS.get(word.plain, "")
@@ -320,9 +213,3 @@ def _acronym(words: list[Word]) -> str:
     word = words[0]
     is_acronym = word.written.isupper() and 1 < len(word.plain) <= _LONGEST_ACRONYM
     return word.plain if is_acronym and not word.is_code else ""
-
-
-_MINOR = rules.PARTICLES | set(rules.CONNECTORS)
-_NOT_TITLED = rules.INSTITUTIONS | set(rules.CONNECTORS)
-# The last token of a legal form may be any tail of it.
-_LEGAL_ENDS = {form[start:] for form in rules.LEGAL_FORMS for start in range(len(form))}

@@ -53,9 +53,9 @@ class Language:
     dates: frozenset[str] = frozenset()
     locative: frozenset[str] = frozenset()
     speech: frozenset[str] = frozenset()
-    initial_titles: frozenset[str] = frozenset()
     alike_initials: frozenset[str] = frozenset()
     capitalises_nouns: bool = False
+    short_titles: Mapping[str, str] = field(default_factory=dict)
     endings: Mapping[str, frozenset[str]] = field(default_factory=dict)
     """Each inflected ending, with the plain endings that it may stand for."""
 
@@ -66,7 +66,7 @@ class Language:
             for ending in inflected.split():
                 endings[ending.strip("-")] = endings.get(ending.strip("-"), frozenset()) | {plain}
         lists: dict[str, Any] = {k: _set(v) for k, v in entry.items() if isinstance(v, str)}
-        return cls(**lists, capitalises_nouns="capitalises_nouns" in entry, endings=endings)
+        return cls(**entry | lists | {"endings": endings})
 
 
 _titles, _parts, _spelling = _read("titles"), _read("parts"), _read("spelling")
@@ -86,6 +86,7 @@ ABBREVIATIONS = _spellings(_parts["abbreviations"])
 LEGAL_FORMS = _spellings(_parts["legal_forms"])
 LEGAL_FORMS_BEFORE = _set(_parts["legal_forms_before"])
 LEGAL_FORMS_OR_WORDS = _set(_parts["legal_forms_or_words"])
+LEGAL_FORMS_AFTER_COMMA = _set(_parts["legal_forms_after_comma"])
 INSTITUTIONS = _set(_parts["institutions"])
 QUALIFIERS = _set(_parts["qualifiers"])
 SURNAMES_FIRST = _set(_parts["surnames_first"])

@@ -17,7 +17,7 @@ _ACCENTS = re.compile("[\u0300-\u036f'’‘ʼʻ`]")
 _NOT_DECOMPOSED = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "ð": "d"}
 )
-_WRITTEN_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
+_WRITTEN_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa", "đ": "dj"})
 _NOT_LETTERS = re.compile(r"[^a-z0-9+#.]")
 _DOUBLED = re.compile(r"(\D)(?=\1)")
 _VOWELS = re.compile("[aeiouv]")  # Arabic and Hebrew write u and v with one letter.
@@ -68,6 +68,8 @@ def read_word(written: str) -> Word:
     else:
         plain, written_out = fold(lower), fold(lower.translate(_WRITTEN_OUT))
         latin = plain if plain.isascii() else to_latin(lower)
+    # Marks alone leave no letters, and other code relies on one.
+    plain, latin = plain or "\0", latin or plain or "\0"
     is_short = written.endswith(".") or (len(plain) == 1 and plain != plain.upper())
     if plain in rules.ABBREVIATIONS:
         plain = written_out = latin = rules.ABBREVIATIONS[plain]

@@ -49,6 +49,13 @@ def titles_before(text: str, start: int) -> str:
     return titles
 
 
+def with_titles_spelled_out(name: str, language: str) -> str:
+    """In French, the M. of "M. Favre" is no initial."""
+    first, _, rest = name.partition(" ")
+    title = rules.language_rules(language).short_titles.get(first)
+    return f"{title} {rest}" if title and rest else name
+
+
 def read_cues(text: str, start: int, end: int, language: str) -> int:
     """The `Cue` bits that the neighbouring words give."""
     own = rules.language_rules(language)

@@ -30,6 +30,7 @@ _UNLISTED_SHARE = 1e-5
 _INITIAL_SHARE = 0.06
 # A name is one sex's if the lists give it to that sex this many times as often.
 _SEX_RATIO = 20
+_MOSTLY = 2
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def is_mostly_given(word: Word) -> bool:
     """As John is, and Collins is not, though some have it for a given name."""
     people = _people()
     given = people.female.get(word.latin, 0) + people.male.get(word.latin, 0)
-    return given > 2 * people.surnames.get(word.latin, 0)
+    return given > _MOSTLY * people.surnames.get(word.latin, 0)
 
 
 def is_usual_given_name(word: Word) -> bool:
@@ -78,6 +79,14 @@ def is_name(word: Word) -> bool:
 
 def is_place(word: Word) -> bool:
     return word.latin in _places()
+
+
+def is_date(word: Word, language: str) -> bool:
+    return word.lower in rules.language_rules(language).dates
+
+
+def is_place_or_date(word: Word, language: str) -> bool:
+    return is_place(word) or is_date(word, language)
 
 
 def is_word(word: Word, language: str) -> bool:

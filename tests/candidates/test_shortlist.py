@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from spacy_namesake import Document, Mention, Settings, build
 from spacy_namesake.candidates.shortlist import shortlist
 from spacy_namesake.names import Namings
 
@@ -61,3 +62,17 @@ def test_a_common_word_brings_in_few_but_every_bearer_of_the_name_is_kept(kb_of)
 def test_given_candidates_take_the_place_of_the_names(kb):
     given = [("ibm", "unknown id"), (), None]
     assert found(kb, *["John Smith"] * 3, given=given) == [{"ibm"}, set(), {"smith"}]
+
+
+def test_a_bare_surname_brings_up_all_its_bearers_in_a_register(kb_of):
+    letters = np.random.default_rng(0).choice(list("bcdfghklmnprst"), (60, 6))
+    names = {f"e{i}": [f"{''.join(row).title()} Escher"] for i, row in enumerate(letters)}
+    assert found(kb_of(names), "Escher", "Hr. Escher") == [set(names)] * 2
+
+
+def test_a_name_is_hidden_from_the_only_document_that_uses_it():
+    document = Document("", "Zelda Quill sang.", (Mention(0, 11, "zq"),))
+    kb = build([document], Settings.load("fast"))[0].kb
+    (key,) = kb.select(lambda entities: entities.names, kb.rows).values.only_in
+    held_out = np.array([key, key ^ np.uint64(1), 0], np.uint64)
+    assert found(kb, *["Zelda Quill"] * 3, held_out=held_out) == [set(), {"zq"}, {"zq"}]

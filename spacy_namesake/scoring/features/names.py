@@ -1,7 +1,7 @@
 """What a mention's name says for and against a candidate.
 
-From a bare list the starting weights alone decide. They add up to about 6 for a rare full name, 2 to
-5 for a variant of one, 1.5 for a rare surname, and about 0 for John Smith or a plain Smith.
+From a bare list the starting weights alone decide. They add up to about 7 for a rare full name, a
+little less for a variant of one, 1.3 for a rare surname, and about 0 for John Smith or Smith.
 """
 
 from collections.abc import Callable
@@ -18,13 +18,14 @@ from .declaration import DOCUMENT, KIND, NAME, Feature
 # Rarities that are no evidence either way: those of "David Price", and of "Palmer".
 _USUAL_FULL_NAME, _USUAL_WORD = 4.8, 3.0
 # The lists cannot tell how much rarer than this a full name is.
-_RAREST = 7.5
+_RAREST = 8.2
 
 # A short text that repeats a description can add 10, and still not make a name somebody else's.
 _VETO = -13.0
 # The step of a weight that is set high to be safe, so that a few labels can take it down.
 _PLIANT = 0.3
-_GUESSED = 0.5
+# How much of its weight a piece of evidence keeps when it is in doubt.
+_IN_DOUBT = 0.4
 
 _UNKNOWN, _PERSON, _ORGANIZATION, _PLACE, _THING = range(5)
 _KINDS = {PERSON: _PERSON, ORGANIZATION: _ORGANIZATION, PLACE: _PLACE}
@@ -103,8 +104,8 @@ def _is_part_of_a_thing(evidence: NameEvidence) -> Array:
     return is_part & (_type(evidence) != _PERSON)
 
 
-def _rarity_of_a_full_name(evidence: NameEvidence) -> Array:
-    """A short form has that of the full name which it follows."""
+def _rarity(evidence: NameEvidence) -> Array:
+    """Of a full name, or of the one that a short form follows."""
     candidates, match = evidence.candidates, evidence.candidates.comparison
     is_led = _is_its_own(evidence)
     rarity = np.where(is_led, np.maximum(candidates.lead.rarity, match.rarity), match.rarity)
@@ -165,14 +166,14 @@ def _is_other_kind(evidence: NameEvidence) -> Array:
 
 
 def _sex_agreement(evidence: NameEvidence) -> Array:
-    """1 where a title agrees with the entity's sex, and -1 where not. Less, if its names tell it."""
+    """1 where a title agrees with the entity's sex, and -1 where not. Less, if that is a guess."""
 
     def signs(sexes: Strings) -> Array:
         return np.array([(sex == "f") - (sex == "m") for sex in sexes.tolist()], np.int8)
 
     candidates, listed = evidence.candidates, _of_entities(evidence, "sex", signs)
     titled = candidates.reading.is_female.astype(np.int8) - candidates.reading.is_male
-    agreement = titled * np.where(listed != 0, listed, candidates.named_sex * _GUESSED)
+    agreement = titled * np.where(listed != 0, listed, candidates.named_sex * _IN_DOUBT)
     # "Mrs John Smith" may be her own alias.
     is_listed_so = candidates.comparison.same_name & ~candidates.comparison.other_title
     is_listed_so &= evidence.namings.title.lengths[candidates.mention] == 0
@@ -198,7 +199,8 @@ def _is_common_word(evidence: NameEvidence) -> Array:
     reading = evidence.candidates.reading
     lacks_capital = reading.is_lower_case | _has(evidence, Cue.FREE_CAPITAL)
     is_word = reading.is_common_word & lacks_capital & ~_has(evidence, Cue.SPEAKER)
-    return is_word & _may_be_no_name(evidence)
+    # Once the text has named George Ball, a sentence may well begin with him.
+    return (is_word & _may_be_no_name(evidence)) * np.where(_is_its_own(evidence), _IN_DOUBT, 1)
 
 
 def _is_place_or_date(evidence: NameEvidence) -> Array:
@@ -261,17 +263,24 @@ FEATURES: tuple[Feature[NameEvidence], ...] = (
     ),
     Feature("bearers", "other bearers", lambda e: np.log1p(_bearers(e))),
     Feature("its own word", NAME, _is_own_word, 1.5),
-    Feature("rarity of a full name", NAME, _rarity_of_a_full_name, 1.5, 1),
+    Feature("rarity of a full name", NAME, lambda e: _rarity(e) * ~e.candidates.is_shared, 1.5, 1),
+    Feature("rarity of a shared name", NAME, lambda e: _rarity(e) * e.candidates.is_shared, 1.0, 1),
     Feature("rarity of a word", NAME, _rarity_of_a_word, 0.6, 1),
     Feature("lost its capitals", NAME, _lost_its_capitals, -4.0, -1, _PLIANT),
-    Feature("common word", KIND, _is_common_word, -4.0, -1, _PLIANT),
+    Feature("common word", KIND, _is_common_word, -6.5, -1, _PLIANT),
     Feature("place or date", KIND, _is_place_or_date, -7.0, -1, _PLIANT),
     Feature("after a word of place", KIND, _is_located, -2.0, -1),
     Feature("another kind", KIND, _is_other_kind, -4.5, -1, _PLIANT),
     Feature("titled surname", KIND, _is_titled_surname, 0.5),
     Feature("title of its sex", KIND, lambda e: _sex_agreement(e) > 0, 0.4, 1),
     _veto("title of the other sex", KIND, lambda e: _sex_agreement(e) == -1),
-    Feature("title against its name", KIND, lambda e: _sex_agreement(e) == -_GUESSED, -5.0, -1),
+    Feature(
+        "title against its name",
+        KIND,
+        lambda e: np.isclose(_sex_agreement(e), -_IN_DOUBT),
+        -5.0,
+        -1,
+    ),
     Feature("short for its name", DOCUMENT, _is_its_own, 2.5, 1),
     Feature(
         "perhaps short for its name", DOCUMENT, lambda e: _is_led(e, 1) & ~_is_its_own(e), 1.0, 1

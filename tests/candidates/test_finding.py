@@ -1,0 +1,44 @@
+import re
+
+import pytest
+
+from spacy_namesake.candidates.finding import find_names
+
+NAMES = [
+    "Cordelia Rhys",
+    "Catherine Cortez",
+    "Glenn Robbins III",
+    "Anna Stone",
+    "Halden Cranes Ltd",
+    "Oslo",
+    "Apollo 11",
+    "C",
+    "quicksilver",
+]
+
+
+@pytest.fixture(scope="module")
+def kb(kb_of):
+    return kb_of({name: [name] for name in NAMES})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Secretary of State {Cordelia Rhys} and Home Secretary {Rhys} met.",
+        "Councillor {Maria Ocampo-Cortez} met {Catherine Cortez}'s aide.",
+        "{Glenn Robbins III} scored in Act III, as {Glenn Robbins Jr.} once did.",
+        "Why {Cordelia Rhys} Quit Her Job",
+        "COURT FINES {HALDEN CRANES} OVER SPILL",
+        "{Halden Cranes} ({HC}) lost. {Halden} will appeal.",
+        "Stone walls stood there, {Stone} said.",
+        "The {University of Oslo} is in {Oslo}.",
+        "{Apollo 12} followed {Apollo 11}.",
+        "It is written in {C++}, with {quicksilver}.",
+        "Thanks to #{CordeliaRhys} and #nobody",
+        "",
+    ],
+)
+def test_names_have_their_own_bounds(kb, text):
+    plain = re.sub("[{}]", "", text)
+    assert [plain[a:b] for a, b in find_names([plain], kb, "en")[0]] == re.findall("{(.*?)}", text)
