@@ -31,7 +31,7 @@ def traits(mention, stored, language="en"):
         ("Дмитрий Иваненко", "Dmitry Ivanenko", "respelt"),
         ("Bill Gates", "William Gates", "nickname"),
         ("Anna Meier", "Anna Meyer", "homophone"),
-        ("Anna Smiht", "Anna Smith", "misspelt"),
+        ("Anna Simth", "Anna Smith", "misspelt"),
         ("Hugo Schm.", "Hugo Schmidl", "shortened"),
         ("David Prince", "David Price", "other_word"),
         ("IBM", "International Business Machines", "acronym no_word_shared"),
