@@ -9,7 +9,8 @@ import numpy as np
 from ..columns import Array, Ragged, Strings
 from ..kb import keys
 from ..kb.store import KnowledgeBase
-from ..names import Namings, parse_name, vocabulary
+from ..names import Namings, parse_name, rules, vocabulary
+from ..names.affixes import roman_value
 from ..names.bounds import whole_name, word_before
 from ..names.spelling import plain_forms, read_word
 from ..names.surroundings import Cue, guess_language, read_cues, titles_before
@@ -19,6 +20,7 @@ from .shortlist import shortlist
 
 Span = tuple[int, int]
 
+_SHORTEST_RESPELT = 6
 # What may be the rest of a name: Jae-won, Apollo 11, Formula One, Louis the Fourteenth.
 _ENDING = re.compile(r"-\w+| \d\w*| [A-Z]\w*| the \w+th\b| the (?:First|Second|Third)\b")
 _HASHTAG = re.compile(r"(?<![\w&])[#@](\w{4,})")
@@ -132,17 +134,26 @@ def _guesses(place: int, text: str, anchors: Iterable[Span], language: str) -> I
 
 
 def _is_plain_word(text: str, span: Span, language: str) -> bool:
-    """As in "Field trials began", "until May" and "Cuba agreed"."""
-    word = read_word(text[span[0] : span[1]]) if text[span[0] : span[1]].isalpha() else None
-    if not word or titles_before(text, span[0]):
+    """As in "Field trials began", "until May", "Cuba agreed", "the French" and "Act III"."""
+    written = text[span[0] : span[1]]
+    if not written.isalpha() or titles_before(text, span[0]):
         return False
-    if vocabulary.is_place(word):
+    word = read_word(written)
+    if vocabulary.is_place(word) or roman_value(written):
         return True
-    is_date = vocabulary.is_date(word, language)
-    if not (is_date or vocabulary.is_common_word(word, language)):
+    if vocabulary.is_date(word, language) or vocabulary.is_capitalised_noun(word, language):
+        return not read_cues(text, *span, language) & Cue.SPEAKER
+    if word_before(text, span[0])[1].lower() in rules.language_rules(language).articles:
+        return word.plain in rules.TITLES or vocabulary.is_common_word(word, language)
+    if not vocabulary.is_common_word(word, language):
         return False
-    cues = read_cues(text, *span, language)
-    return not cues & Cue.SPEAKER and (is_date or bool(cues & Cue.FREE_CAPITAL))
+    return read_cues(text, *span, language) & (Cue.SPEAKER | Cue.FREE_CAPITAL) == Cue.FREE_CAPITAL
+
+
+def _may_be_respelt(name: str, language: str) -> bool:
+    """A short word or a known one sounds like some surname by mere chance."""
+    word = parse_name(name).words[0]
+    return len(word.plain) >= _SHORTEST_RESPELT and not vocabulary.is_known(word, language)
 
 
 def _confirmed(
@@ -155,6 +166,9 @@ def _confirmed(
     match = candidates.comparison
     has_surname = ~(match.no_word_shared & ~match.misspelt) & ~match.missing_last_word
     has_surname &= ~match.part_of_a_thing & ~match.other_word
+    may_vary = np.array([_may_be_respelt(*name) for name in distinct], bool)[candidates.mention]
+    is_variant = match.respelt | match.homophone | match.misspelt
+    has_surname &= ~is_variant | may_vary | candidates.is_full_name
     is_complete = ~match.is_another & ~match.missing_word & ~(match.other_title & ~match.same_name)
     # Apollo 12 is a whole name, if not Apollo 11's.
     is_complete |= match.other_number & match.conflict & ~match.extra_word & ~match.missing_word

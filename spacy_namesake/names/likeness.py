@@ -9,6 +9,7 @@ from . import rules, vocabulary
 from .spelling import CACHED, Word, consonants, plain_forms
 
 _SHORTEST_MISSPELT = 4
+_STEM = 3
 # From this length on, a word is still itself after two slips.
 _LONG_WORD = 10
 # Greg is short for Gregory, but Paul is not for Paula, nor Jo for Johannes.
@@ -58,9 +59,7 @@ def likeness(word: Word, stored: Word, language: str, are_given_names: bool) -> 
     if word.sound[:1] != stored.sound[:1] and word.latin[0] != stored.latin[0]:
         return Likeness.UNLIKE
     inflects = bool(rules.language_rules(language).endings)
-    if stored.sound in plain_forms(word, language) or (
-        inflects and word.sound in plain_forms(stored, language)
-    ):
+    if _is_form_of(word, stored, language) or (inflects and _is_form_of(stored, word, language)):
         is_sure = inflects or not vocabulary.is_known(word, language)
         return Likeness.RESPELT if is_sure else Likeness.OTHER_WORD
     if not _is_near(word, stored):
@@ -85,6 +84,13 @@ def _are_two_names(word: Word, stored: Word, language: str) -> bool:
         return False
     are_known = vocabulary.is_known(word, language) and vocabulary.is_known(stored, language)
     return are_known or vocabulary.is_common_word(word, language)
+
+
+def _is_form_of(word: Word, plain: Word, language: str) -> bool:
+    """Another ending and another spelling together would make too many words alike."""
+    stems = ({w.latin[:_STEM], w.written_out[:_STEM]} for w in (word, plain))
+    begin_alike = word.is_latin != plain.is_latin or bool(set.intersection(*stems))
+    return begin_alike and plain.sound in plain_forms(word, language)
 
 
 def _is_nickname(word: Word, stored: Word) -> bool:

@@ -52,8 +52,10 @@ class Language:
     frequent: frozenset[str] = frozenset()
     dates: frozenset[str] = frozenset()
     locative: frozenset[str] = frozenset()
+    articles: frozenset[str] = frozenset()
     speech: frozenset[str] = frozenset()
     alike_initials: frozenset[str] = frozenset()
+    noun_endings: frozenset[str] = frozenset()
     capitalises_nouns: bool = False
     short_titles: Mapping[str, str] = field(default_factory=dict)
     endings: Mapping[str, frozenset[str]] = field(default_factory=dict)

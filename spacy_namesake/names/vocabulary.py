@@ -99,6 +99,15 @@ def is_noun(word: Word) -> bool:
     return word_frequency(word.lower) > (_COMMON_THOUGH_A_NAME if is_name(word) else _UNCOMMON)
 
 
+def is_capitalised_noun(word: Word, language: str) -> bool:
+    """As Mann and Wahl are in German, where a capital does not tell a name."""
+    own = rules.language_rules(language)
+    if not (own.capitalises_nouns and word_frequency(word.lower, language)):
+        return False
+    declines = any(word_frequency(word.lower + ending, language) for ending in own.noun_endings)
+    return declines or is_common_word(word, language)
+
+
 def is_common_word(word: Word, language: str) -> bool:
     frequency = word_frequency(word.lower, language)
     return frequency > _COMMON_THOUGH_A_NAME or (frequency > _COMMON and not is_name(word))

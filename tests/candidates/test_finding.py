@@ -36,9 +36,17 @@ def kb(kb_of):
         "{Apollo 12} followed {Apollo 11}.",
         "It is written in {C++}, with {quicksilver}.",
         "Thanks to #{CordeliaRhys} and #nobody",
+        "They laid the Stone in {Oslo}.",
         "",
     ],
 )
 def test_names_have_their_own_bounds(kb, text):
     plain = re.sub("[{}]", "", text)
     assert [plain[a:b] for a, b in find_names([plain], kb, "en")[0]] == re.findall("{(.*?)}", text)
+
+
+def test_german_nouns_are_not_surnames(kb_of):
+    kb = kb_of({name: [name] for name in ["Thomas Mann", "Ludwig Häusser", "Jonas Furrer"]})
+    text = "Mein Mann ist zu Hause, und Furrers Brief liegt bei Herrn Mann."
+    assert [text[start:end] for start, end in find_names([text], kb)[0]] == ["Furrers", "Mann"]
+    assert find_names([text], kb)[0][1][0] == text.rindex("Mann")

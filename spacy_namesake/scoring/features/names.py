@@ -162,7 +162,10 @@ def _is_other_kind(evidence: NameEvidence) -> Array:
     is_added = evidence.candidates.reading.is_titled & match.other_title
     label = np.where((label == _UNKNOWN) & is_added, _PERSON, label)
     are_known = (label != _UNKNOWN) & (kind != _UNKNOWN) & (kind != _THING)
-    return are_known & (label != kind) & ((label != _THING) | (kind == _PERSON))
+    conflicts = are_known & (label != kind) & ((label != _THING) | (kind == _PERSON))
+    # NER models err, so a whole name that is rare can outweigh the label. A part of one cannot.
+    is_whole = match.words_shared | (match.is_related & ~match.missing_word)
+    return conflicts * np.where(is_whole, _IN_DOUBT, 1)
 
 
 def _sex_agreement(evidence: NameEvidence) -> Array:
@@ -270,7 +273,7 @@ FEATURES: tuple[Feature[NameEvidence], ...] = (
     Feature("common word", KIND, _is_common_word, -6.5, -1, _PLIANT),
     Feature("place or date", KIND, _is_place_or_date, -7.0, -1, _PLIANT),
     Feature("after a word of place", KIND, _is_located, -2.0, -1),
-    Feature("another kind", KIND, _is_other_kind, -4.5, -1, _PLIANT),
+    _veto("another kind", KIND, _is_other_kind),
     Feature("titled surname", KIND, _is_titled_surname, 0.5),
     Feature("title of its sex", KIND, lambda e: _sex_agreement(e) > 0, 0.4, 1),
     _veto("title of the other sex", KIND, lambda e: _sex_agreement(e) == -1),
