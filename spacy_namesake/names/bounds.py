@@ -91,7 +91,8 @@ def _begins_name(text: str, place: int, word: Word, language: str, is_doubtful: 
     if vocabulary.is_common_word(word, language) and not vocabulary.is_usual_given_name(word):
         return False
     if vocabulary.is_given_name(word):
-        is_located = word_before(text, place)[1].lower() in rules.language_rules(language).locative
+        before = word_before(text, place)[1].lower()
+        is_located = before.isdigit() or before in rules.language_rules(language).locative
         if is_located and vocabulary.is_place_or_date(word, language):
             return False  # In May Collins left.
         return not is_doubtful or vocabulary.is_mostly_given(word)

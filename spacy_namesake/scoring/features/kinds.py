@@ -1,0 +1,105 @@
+"""Whether a mention is the kind of thing that a candidate is: by label, title and word lists."""
+
+import numpy as np
+
+from ...columns import Array, Strings
+from ...names.surroundings import Cue
+from ..evidence import NameEvidence
+from .declaration import KIND, Feature
+from .name_measures import (
+    IN_DOUBT,
+    PLIANT,
+    Kind,
+    entity_kind,
+    has_cue,
+    is_its_own,
+    is_one_word,
+    label_kind,
+    of_entities,
+    veto,
+)
+
+
+def _is_other_kind(evidence: NameEvidence) -> Array:
+    """By the NER label, or else a title, against the type, or else the shape of the name."""
+    match, kind = evidence.candidates.comparison, entity_kind(evidence)
+    has_a_surname = (evidence.candidates.named_sex != 0) & match.missing_word
+    kind = np.where(
+        (kind == Kind.UNKNOWN) & has_a_surname & ~match.part_of_a_thing, Kind.PERSON, kind
+    )
+    label = label_kind(evidence)
+    is_added = evidence.candidates.reading.is_titled & match.other_title
+    label = np.where((label == Kind.UNKNOWN) & is_added, Kind.PERSON, label)
+    are_known = (label != Kind.UNKNOWN) & (kind != Kind.UNKNOWN) & (kind != Kind.THING)
+    conflicts = are_known & (label != kind) & ((label != Kind.THING) | (kind == Kind.PERSON))
+    # NER models err, so a whole name that is rare can outweigh the label. A part of one cannot.
+    is_whole = match.words_shared | (match.is_related & ~match.missing_word)
+    return conflicts * np.where(is_whole, IN_DOUBT, 1)
+
+
+def _sex_agreement(evidence: NameEvidence) -> Array:
+    """1 where a title agrees with the entity's sex, and -1 where not. Less, if that is a guess."""
+
+    def signs(sexes: Strings) -> Array:
+        return np.array([(sex == "f") - (sex == "m") for sex in sexes.tolist()], np.int8)
+
+    candidates, listed = evidence.candidates, of_entities(evidence, "sex", signs)
+    titled = candidates.reading.is_female.astype(np.int8) - candidates.reading.is_male
+    agreement = titled * np.where(listed != 0, listed, candidates.named_sex * IN_DOUBT)
+    # "Mrs John Smith" may be her own alias.
+    is_listed_so = candidates.comparison.same_name & ~candidates.comparison.other_title
+    is_listed_so &= evidence.namings.title.lengths[candidates.mention] == 0
+    return np.where(is_listed_so, agreement.clip(0), agreement)
+
+
+def _is_titled_surname(evidence: NameEvidence) -> Array:
+    candidates = evidence.candidates
+    return candidates.reading.is_titled & is_one_word(evidence) & candidates.comparison.missing_word
+
+
+def _may_be_no_name(evidence: NameEvidence) -> Array:
+    """Neither a title, a label nor the entity's own name vouches for the word."""
+    candidates, match = evidence.candidates, evidence.candidates.comparison
+    is_listed = match.same_name & ~match.fewer_capitals
+    is_person = candidates.reading.is_titled | (label_kind(evidence) == Kind.PERSON)
+    return ~(is_listed | is_person | candidates.is_given)
+
+
+def _is_common_word(evidence: NameEvidence) -> Array:
+    reading = evidence.candidates.reading
+    lacks_capital = reading.is_lower_case | has_cue(evidence, Cue.FREE_CAPITAL)
+    is_word = reading.is_common_word & lacks_capital & ~has_cue(evidence, Cue.SPEAKER)
+    # Once the text has named George Ball, a sentence may well begin with him.
+    return (is_word & _may_be_no_name(evidence)) * np.where(is_its_own(evidence), IN_DOUBT, 1)
+
+
+def _is_place_or_date(evidence: NameEvidence) -> Array:
+    candidates, reading = evidence.candidates, evidence.candidates.reading
+    is_place = reading.is_place & (candidates.lead.side <= 0)
+    is_date = reading.is_date & ~has_cue(evidence, Cue.SPEAKER)
+    is_part = candidates.comparison.missing_word & ~reading.is_abbreviated
+    return (is_place | is_date) & is_part & _may_be_no_name(evidence)
+
+
+def _is_located(evidence: NameEvidence) -> Array:
+    """A part of a name follows "in"."""
+    is_part = evidence.candidates.comparison.missing_word & (evidence.candidates.lead.side <= 0)
+    return has_cue(evidence, Cue.LOCATIVE) & is_part & _may_be_no_name(evidence)
+
+
+FEATURES: tuple[Feature[NameEvidence], ...] = (
+    Feature("common word", KIND, _is_common_word, -6.5, -1, PLIANT),
+    Feature("place or date", KIND, _is_place_or_date, -7.0, -1, PLIANT),
+    Feature("after a word of place", KIND, _is_located, -2.0, -1),
+    veto("another kind", KIND, _is_other_kind),
+    Feature("titled surname", KIND, _is_titled_surname, 0.5),
+    Feature("title of its sex", KIND, lambda e: _sex_agreement(e) > 0, 0.4, 1),
+    veto("title of the other sex", KIND, lambda e: _sex_agreement(e) == -1),
+    Feature(
+        "title against its name",
+        KIND,
+        lambda e: np.isclose(_sex_agreement(e), -IN_DOUBT),
+        -5.0,
+        -1,
+    ),
+)

@@ -1,0 +1,77 @@
+"""What the features of names, of kinds and of short forms share."""
+
+from collections.abc import Callable
+from enum import IntEnum
+from operator import attrgetter
+
+import numpy as np
+
+from ...attributes import ORGANIZATION, PERSON, PLACE, as_type
+from ...columns import Array, Strings
+from ...names.surroundings import Cue
+from ..evidence import NameEvidence
+from .declaration import Feature
+
+# A short text that repeats a description can add 10, and still not make a name somebody else's.
+_VETO = -13.0
+# The step of a weight that is set high to be safe, so that a few labels can take it down.
+PLIANT = 0.3
+# How much of its weight a piece of evidence keeps when it is in doubt.
+IN_DOUBT = 0.4
+
+
+class Kind(IntEnum):
+    UNKNOWN, PERSON, ORGANIZATION, PLACE, THING = range(5)
+
+
+_KINDS = {PERSON: Kind.PERSON, ORGANIZATION: Kind.ORGANIZATION, PLACE: Kind.PLACE}
+# OntoNotes' other labels. They rule out a person, but NER models give them freely to the rest.
+_KINDS |= dict.fromkeys(
+    ["date", "event", "fac", "language", "law", "norp", "product", "work_of_art"], Kind.THING
+)
+
+Measure = Callable[[NameEvidence], Array]
+
+
+def veto(name: str, kind: str, measure: Measure) -> Feature[NameEvidence]:
+    return Feature(name, kind, measure, _VETO, -1, PLIANT)
+
+
+def has_cue(evidence: NameEvidence, cue: Cue) -> Array:
+    return evidence.namings.cues[evidence.candidates.mention] & cue.value > 0
+
+
+def is_led(evidence: NameEvidence, side: int) -> Array:
+    candidates = evidence.candidates
+    return (candidates.lead.side == side) & ~candidates.reading.is_abbreviated
+
+
+def is_its_own(evidence: NameEvidence) -> Array:
+    """The document's full name for the mention is the entity's."""
+    return is_led(evidence, 1) & ~has_cue(evidence, Cue.CONTESTED)
+
+
+def is_one_word(evidence: NameEvidence) -> Array:
+    """The mention is one word of the name, or all of it, and no full name speaks for it."""
+    candidates, match = evidence.candidates, evidence.candidates.comparison
+    is_short = ~candidates.reading.is_full_name & ~match.no_word_shared
+    return is_short & ~is_its_own(evidence) & ~candidates.is_given
+
+
+def _kinds(words: Strings) -> Array:
+    texts = words.tolist()
+    kinds = {text: _KINDS.get(as_type(text), Kind.UNKNOWN) for text in set(texts)}
+    return np.array([kinds[text] for text in texts], np.int8)
+
+
+def of_entities(evidence: NameEvidence, column: str, read: Callable[[Strings], Array]) -> Array:
+    rows, entity = np.unique(evidence.candidates.row, return_inverse=True)
+    return read(evidence.kb.select(attrgetter(column), rows))[entity]
+
+
+def entity_kind(evidence: NameEvidence) -> Array:
+    return of_entities(evidence, "type", _kinds)
+
+
+def label_kind(evidence: NameEvidence) -> Array:
+    return _kinds(evidence.namings.label)[evidence.candidates.mention]

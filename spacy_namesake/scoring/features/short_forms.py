@@ -1,0 +1,44 @@
+"""What the full name that a mention is short for says of a candidate."""
+
+import numpy as np
+
+from ...columns import Array
+from ...names.surroundings import Cue
+from ..evidence import NameEvidence
+from .declaration import DOCUMENT, Feature
+from .name_measures import PLIANT, Kind, entity_kind, has_cue, is_its_own, is_led, veto
+
+
+def _abbreviates(evidence: NameEvidence, side: int) -> Array:
+    candidates = evidence.candidates
+    return (candidates.lead.side == side) & candidates.reading.is_abbreviated
+
+
+def _is_anothers(evidence: NameEvidence) -> Array:
+    """That full name is plainly somebody else's."""
+    lead, kind = evidence.candidates.lead, entity_kind(evidence)
+    is_no_person = (
+        ~np.isin(kind, (Kind.UNKNOWN, Kind.PERSON)) | evidence.candidates.reading.is_place
+    )
+    is_plain = lead.is_namesake | (lead.adds_given_name & is_no_person)
+    return is_led(evidence, -1) & is_plain & ~has_cue(evidence, Cue.CONTESTED)
+
+
+def _may_be_anothers(evidence: NameEvidence) -> Array:
+    adds_given_name = evidence.candidates.lead.adds_given_name
+    return is_led(evidence, -1) & ~_is_anothers(evidence) & ~adds_given_name
+
+
+FEATURES: tuple[Feature[NameEvidence], ...] = (
+    Feature("short for its name", DOCUMENT, is_its_own, 2.5, 1),
+    Feature(
+        "perhaps short for its name", DOCUMENT, lambda e: is_led(e, 1) & ~is_its_own(e), 1.0, 1
+    ),
+    veto("short for another name", DOCUMENT, _is_anothers),
+    Feature("perhaps short for another", DOCUMENT, _may_be_anothers, -3.0, -1, PLIANT),
+    Feature(
+        "short for an unknown name", DOCUMENT, lambda e: e.candidates.lead.adds_given_name, -1.0
+    ),
+    Feature("abbreviates its name", DOCUMENT, lambda e: _abbreviates(e, 1), 3.5, 1),
+    Feature("abbreviates another name", DOCUMENT, lambda e: _abbreviates(e, -1), -1.0, -1),
+)
