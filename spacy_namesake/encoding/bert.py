@@ -18,19 +18,21 @@ _Linear = Callable[[Graph, str, Array, Array], str]
 
 # A few channels are far larger than the rest, and would take up all 8 bits. So each is divided by
 # this power of its size, and the weights make up for it (SmoothQuant; Xiao et al., 2023).
-_SMOOTHING = 0.6
+_SMOOTHING = 0.7
 # The probe is too short to tell the sizes of ordinary channels apart, so they are treated alike.
 _ORDINARY_SHARE = 0.75
+# GELU is never below -0.17, so a piece's largest value plus this bounds them all.
+_GELU_MARGIN = np.array([0.5], np.float32)
 _TINY = 1e-12
 
 
 class Bert:
     """Inputs to the states of the last layer and of the one before. Each has a row a piece."""
 
-    def __init__(self, checkpoint: Checkpoint, linear: _Linear) -> None:
+    def __init__(self, checkpoint: Checkpoint, linear: _Linear, after_gelu: _Linear) -> None:
         graph = Graph()
         self._checkpoint = checkpoint
-        self._session = Session(graph, _layers(graph, checkpoint, linear))
+        self._session = Session(graph, _layers(graph, checkpoint, linear, after_gelu))
 
     def __call__(self, inputs: Ragged[Array]) -> tuple[Array, Array]:
         last, before = _run(self._session, self._checkpoint, inputs)
@@ -38,7 +40,7 @@ class Bert:
 
 
 def exact(checkpoint: Checkpoint) -> Bert:
-    return Bert(checkpoint, _float_linear)
+    return Bert(checkpoint, _float_linear, _float_linear)
 
 
 def quantised(checkpoint: Checkpoint, probe: Ragged[Array]) -> tuple[Bert, Array]:
@@ -49,14 +51,14 @@ def quantised(checkpoint: Checkpoint, probe: Ragged[Array]) -> tuple[Bert, Array
         inputs.append(graph.apply("Abs", states))
         return _float_linear(graph, states, weight, bias)
 
-    last, _ = _layers(graph, checkpoint, watched)
+    last, _ = _layers(graph, checkpoint, watched, _float_linear)
     states, *seen = _run(Session(graph, [last, *inputs], prepack=False), checkpoint, probe)
     sizes = (values.max(axis=0) for values in seen)
 
-    def scaled(graph: Graph, states: str, weight: Array, bias: Array) -> str:
-        return _int8_linear(graph, states, weight, bias, next(sizes))
+    def smoothed(graph: Graph, states: str, weight: Array, bias: Array) -> str:
+        return _int8_by_channel(graph, states, weight, bias, next(sizes))
 
-    return Bert(checkpoint, scaled), states
+    return Bert(checkpoint, smoothed, _int8_by_piece), states
 
 
 def _run(session: Session, checkpoint: Checkpoint, inputs: Ragged[Array]) -> list[Array]:
@@ -70,20 +72,22 @@ def _run(session: Session, checkpoint: Checkpoint, inputs: Ragged[Array]) -> lis
     return [np.concatenate(output) for output in zip(*results, strict=True)]
 
 
-def _layers(graph: Graph, checkpoint: Checkpoint, linear: _Linear) -> Sequence[str]:
+def _layers(
+    graph: Graph, checkpoint: Checkpoint, linear: _Linear, after_gelu: _Linear
+) -> Sequence[str]:
     """Add all that follows the embeddings' sum. Gives the last layer and the one before."""
     config, weights = checkpoint.config, checkpoint.weights
 
-    def dense(states: str, name: str) -> str:
-        return linear(graph, states, weights[f"{name}.weight"], weights[f"{name}.bias"])
+    def dense(states: str, name: str, kind: _Linear = linear) -> str:
+        return kind(graph, states, weights[f"{name}.weight"], weights[f"{name}.bias"])
 
     def normalised(states: str, name: str) -> str:
         scale, bias = weights[f"{name}.LayerNorm.weight"], weights[f"{name}.LayerNorm.bias"]
         epsilon = float(config["layer_norm_eps"])
         return graph.apply("LayerNormalization", states, scale, bias, epsilon=epsilon)
 
-    def added(states: str, update: str, name: str) -> str:
-        return normalised(graph.apply("Add", states, dense(update, f"{name}.dense")), name)
+    def added(states: str, update: str, name: str, kind: _Linear) -> str:
+        return normalised(graph.apply("Add", states, dense(update, f"{name}.dense", kind)), name)
 
     layers = [normalised(Graph.INPUT, "embeddings")]
     for number in range(config["num_hidden_layers"]):
@@ -95,9 +99,9 @@ def _layers(graph: Graph, checkpoint: Checkpoint, linear: _Linear) -> Sequence[s
         )
         projected = linear(graph, states, weight, bias)
         attended = _attention(graph, projected, config["num_attention_heads"], checkpoint.width)
-        states = added(states, attended, f"{name}.attention.output")
+        states = added(states, attended, f"{name}.attention.output", linear)
         widened = graph.apply("Gelu", dense(states, f"{name}.intermediate.dense"), domain=MICROSOFT)
-        layers.append(added(states, widened, f"{name}.output"))
+        layers.append(added(states, widened, f"{name}.output", after_gelu))
     return layers[-1], layers[-2]
 
 
@@ -117,24 +121,40 @@ def _float_linear(graph: Graph, states: str, weight: Array, bias: Array) -> str:
     return graph.apply("Gemm", states, weight, bias, transB=1)
 
 
-def _int8_linear(graph: Graph, states: str, weight: Array, bias: Array, sizes: Array) -> str:
+def _int8_by_channel(graph: Graph, states: str, weight: Array, bias: Array, sizes: Array) -> str:
     """`sizes` is the largest value that each channel of the input had. Shape (in,)."""
     ordinary = max(float(np.quantile(sizes, _ORDINARY_SHARE)), _TINY)
     factors = np.maximum(sizes / ordinary, 1) ** _SMOOTHING
-    weight = weight * factors
-    steps = np.maximum(np.abs(weight).max(axis=1), _TINY) / _largest_weight()
-    levels = np.rint(weight / steps[:, None]).astype(np.int8)
-    return _product(graph, graph.apply("Mul", states, 1 / factors), levels.T, steps, bias)
+    return _int8_linear(graph, graph.apply("Mul", states, 1 / factors), weight * factors, bias)
 
 
-def _product(graph: Graph, states: str, levels: Array, steps: Array, bias: Array) -> str:
-    return graph.apply("DynamicQuantizeMatMul", states, levels, steps, "", bias, domain=MICROSOFT)
+def _int8_by_piece(graph: Graph, states: str, weight: Array, bias: Array) -> str:
+    """After GELU it is a few pieces that are large, so each is scaled by itself."""
+    sizes = graph.apply("Add", graph.apply("ReduceMax", states, axes=[1]), _GELU_MARGIN)
+    scaled = graph.apply("Mul", states, graph.apply("Reciprocal", sizes))
+    product = _int8_linear(graph, scaled, weight, np.zeros_like(bias))
+    return graph.apply("Add", graph.apply("Mul", product, sizes), bias)
+
+
+def _int8_linear(graph: Graph, states: str, weight: Array, bias: Array) -> str:
+    steps = np.maximum(np.abs(weight).max(axis=1), _TINY) / 127
+    levels = np.rint(weight / steps[:, None]).T
+    return _product(graph, states, levels, steps, bias, signed=_can_sum_signed_bytes())
+
+
+def _product(
+    graph: Graph, states: str, levels: Array, steps: Array, bias: Array, *, signed: bool
+) -> str:
+    """`levels` are whole numbers up to 127, of shape (in, out). Signed bytes are the quicker."""
+    zero = np.array([0], np.int8) if signed else np.array([128], np.uint8)
+    inputs = states, (levels + zero).astype(zero.dtype), steps, zero, bias
+    return graph.apply("DynamicQuantizeMatMul", *inputs, domain=MICROSOFT)
 
 
 @cache
-def _largest_weight() -> int:
-    """Without VNNI, an x86 processor sums pairs of products in 16 bits. Full bytes overflow."""
+def _can_sum_signed_bytes() -> bool:
+    """Without VNNI, an x86 processor sums pairs of their products in 16 bits, which overflow."""
     graph, width, one = Graph(), 64, np.ones(1, np.float32)
-    total = _product(graph, Graph.INPUT, np.full((width, 1), 127, np.int8), one / 127, one * 0)
+    total = _product(graph, Graph.INPUT, np.full((width, 1), 127), one / 127, one * 0, signed=True)
     (sums,) = Session(graph, [total])(np.ones((width, width), np.float32))
-    return 127 if np.allclose(sums, width) else 63
+    return np.allclose(sums, width)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 import torch
@@ -14,23 +15,28 @@ from ..settings import Settings
 
 _B = TypeVar("_B")
 _WARM_UP = 0.1
+# A smaller share of the held-out error comes and goes by chance.
+_SMALLEST_GAIN = 0.05
+# Tuning that has gained nothing after this share of its steps gives up.
+_TRIAL = 1 / 3
 
 
 @dataclass(frozen=True)
 class TuningResult:
     steps: int
-    loss_before: float
-    """On held-out documents."""
-    loss_after: float
+    error_before: float
+    """On held-out data, by the tuning's own measure."""
+    error_after: float
 
     @property
     def is_gain(self) -> bool:
-        return self.loss_after < self.loss_before
+        return self.error_after < self.error_before * (1 - _SMALLEST_GAIN)
 
     def __str__(self) -> str:
         return (
-            f"Tuned the encoder for {self.steps} steps. Held-out loss: "
-            f"{self.loss_before:.3f} before, {self.loss_after:.3f} after."
+            f"Tuned the encoder for {self.steps} steps. Held-out error: {self.error_before:.3f} "
+            f"before, {self.error_after:.3f} after. "
+            + ("It is kept." if self.is_gain else "That is no gain, so the untuned one is kept.")
         )
 
 
@@ -40,38 +46,45 @@ def optimise(
     parameters: Sequence[Tensor],
     loss: Callable[[_B], Tensor],
     batches: Iterator[_B],
+    error: Callable[[_B], Tensor],
     held_out: Sequence[_B],
     *,
     settings: Settings,
     device: str,
 ) -> TuningResult:
-    """Change `parameters` in place with AdamW, until the steps or the seconds run out."""
+    """Change `parameters` in place with AdamW, until the steps or the seconds run out.
+
+    `error` judges a held-out batch. A contrastive loss would not do: it falls when cosines only
+    spread out, and no ranking changes.
+    """
     tuning, where = settings.tuning, resolve_device(device)
     model.to(where)
     optimiser = torch.optim.AdamW([p.requires_grad_() for p in parameters], fused=True)
 
-    def loss_of(batch: _B) -> Tensor:
-        with torch.autocast(where.type, torch.bfloat16, enabled=has_bf16(where)):
-            return loss(batch)
+    autocast = partial(torch.autocast, where.type, torch.bfloat16, enabled=has_bf16(where))
 
-    def held_out_loss() -> float:
+    def held_out_error() -> float:
         model.eval()
-        with torch.no_grad():
-            return torch.stack([loss_of(batch) for batch in held_out]).mean().item()
+        with torch.no_grad(), autocast():
+            return torch.stack([error(batch) for batch in held_out]).nanmean().item()
 
-    before, deadline, done = held_out_loss(), time.monotonic() + tuning.seconds, 0
-    model.train()
+    before, deadline, done = held_out_error(), time.monotonic() + tuning.seconds, 0
+    trial = round(_TRIAL * tuning.steps)
     with torch.random.fork_rng(devices=[]), torch.enable_grad():
         torch.default_generator.manual_seed(settings.seed)
         for done in progress(range(1, tuning.steps + 1), "Tuning"):
             rate = min(done / (_WARM_UP * tuning.steps), 1 - (done - 1) / tuning.steps)
             optimiser.param_groups[0]["lr"] = tuning.learning_rate * rate
-            loss_of(next(batches)).backward()
+            model.train()
+            with autocast():
+                value = loss(next(batches))
+            value.backward()
             torch.nn.utils.clip_grad_norm_(parameters, 1.0)
             optimiser.step()
             optimiser.zero_grad()
-            if time.monotonic() > deadline:
+            is_in_vain = done == trial and held_out_error() >= before
+            if is_in_vain or time.monotonic() > deadline:
                 break
-    result = TuningResult(done, before, held_out_loss())
+    result = TuningResult(done, before, held_out_error())
     model.requires_grad_(False).cpu()
     return result

@@ -8,7 +8,6 @@ from torch import Tensor, tensor
 from torch.nn import functional
 
 from ..columns import Array, Ragged, ranges, slices
-from ..encoding._huggingface import Pretrained
 from ..encoding.padded import pad
 from ..encoding.transformer import TransformerEncoder
 from ..encoding.windows import Windows
@@ -29,10 +28,8 @@ class Exercise:
     targets: Array
 
 
-def tune(
-    pretrained: Pretrained, encoder: TransformerEncoder, batch: Batch, settings: Settings
-) -> TuningResult | None:
-    """Tune `pretrained` in place. None if fewer than two documents have mentions."""
+def tune(encoder: TransformerEncoder, batch: Batch, settings: Settings) -> TuningResult | None:
+    """Tune the torch model in place. None if fewer than two documents have mentions."""
     rng = np.random.default_rng(settings.seed)
     documents = rng.permutation(np.unique(batch.document))
     if len(documents) < 2:
@@ -48,7 +45,7 @@ def tune(
             for some in slices(len(chunks), size):
                 yield swap_mentions(windows, batch.document, chunks[some], rng)
 
-    model = pretrained.with_word_head(settings.encoder.name)
+    model = encoder.checkpoint.pretrained.with_word_head(settings.encoder.name)
 
     def loss(exercise: Exercise) -> Tensor:
         ids, mask = pad(exercise.inputs, model)
@@ -64,7 +61,7 @@ def tune(
     ]
     parameters, device = list(model.parameters()), encoder.runtime.device
     return optimise(
-        model, parameters, loss, exercises(), held_out, settings=settings, device=device
+        model, parameters, loss, exercises(), loss, held_out, settings=settings, device=device
     )
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,7 +11,6 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..columns import Array, unique_pairs
-from ..encoding._huggingface import Pretrained
 from ..encoding.base import are_descriptions
 from ..encoding.padded import states_of
 from ..encoding.pooling import context_weights, first_pieces
@@ -26,7 +26,7 @@ _FEWEST_EXAMPLES = 150
 _ENTITIES_A_NAME = 4
 _DOCUMENTS_AN_ENTITY = 3
 _HELD_OUT_SHARE = 0.1
-_HELD_OUT_BATCHES = 6
+_HELD_OUT_BATCHES = 12
 _TEMPERATURE = 0.1
 _BOUNDARY = 0.1
 
@@ -34,10 +34,8 @@ Namesakes = list[list[list[int]]]
 """The bearers of one surname: for each entity, for each of its documents, its mentions."""
 
 
-def tune(
-    pretrained: Pretrained, encoder: TransformerEncoder, batch: Batch, settings: Settings
-) -> TuningResult | None:
-    """Tune the upper two thirds of `pretrained` in place. None if there are too few examples."""
+def tune(encoder: TransformerEncoder, batch: Batch, settings: Settings) -> TuningResult | None:
+    """Tune the torch model in place. None if there are too few examples."""
     rng = np.random.default_rng(settings.seed)
     labels = np.unique([m.entity or "" for m in batch.mentions], return_inverse=True)[1]
     documents = np.bincount(unique_pairs(labels, batch.document)[0])
@@ -49,17 +47,17 @@ def tune(
     training = _namesakes(batch, surnames, examples[~is_held_out[examples]])
     if sum(len(entity) for group in training for entity in group) < _FEWEST_EXAMPLES:
         return None
-    module, size = pretrained.module, settings.tuning.batch_size
+    module, size = encoder.checkpoint.pretrained.module, settings.tuning.batch_size
 
     def loss(lesson: tuple[Array, Array]) -> Tensor:
         rows, anchors = lesson
-        windows = encoder.windows(batch, rows, join=False).of_mentions(np.arange(len(rows)))
-        states = states_of(module, windows.pieces)[0]
-        views = [states[first_pieces(windows)]]
-        if encoder.space:
-            weights = context_weights(windows, encoder.space.rarity, are_descriptions(batch, rows))
-            views.append(states.new_tensor(weights.toarray()) @ functional.normalize(states))
-        return near_miss_loss(torch.stack(views), labels[rows], surnames[rows], anchors)
+        vectors = _views(module, encoder, batch, rows)
+        return near_miss_loss(vectors, labels[rows], surnames[rows], anchors)
+
+    def error(lesson: tuple[Array, Array]) -> Tensor:
+        rows, anchors = lesson
+        vectors = _views(module, encoder, batch, rows)[-1]
+        return near_miss_error(vectors, labels[rows], surnames[rows], anchors)
 
     checks = islice(_batches(_namesakes(batch, surnames, examples), size, rng), _HELD_OUT_BATCHES)
     return optimise(
@@ -67,6 +65,7 @@ def tune(
         _upper_parameters(module),
         loss,
         ((rows, np.ones(len(rows), bool)) for rows in _batches(training, size, rng)),
+        error,
         [(rows, is_held_out[rows]) for rows in checks],
         settings=settings,
         device=encoder.runtime.device,
@@ -79,17 +78,29 @@ def near_miss_loss(vectors: Tensor, labels: Array, surnames: Array, anchors: Arr
     Mentions of other names are no negatives: they would teach the encoder to repeat the name, which
     a stranger shares. `vectors` has the shape (views, mentions, width).
     """
-    vectors = functional.normalize(vectors, dim=2)
-    vectors = functional.normalize(vectors - vectors.mean(dim=1, keepdim=True), dim=2)
+    vectors = _centred(vectors)
     logits = ((vectors @ vectors.mT).float() - _BOUNDARY) / _TEMPERATURE
-    compared = anchors[:, None] & ~np.eye(len(labels), dtype=bool)
-    same = labels[:, None] == labels
-    near_misses = ~same & (surnames[:, None] == surnames)
     losses = [
         functional.softplus(sign * logits[:, pairs]).sum() / max(pairs.sum(), 1)
-        for sign, pairs in ((-1, same & compared), (1, near_misses & compared))
+        for sign, pairs in zip((-1, 1), _pairs(labels, surnames, anchors), strict=True)
     ]
     return (losses[0] + losses[1]) / len(vectors)
+
+
+def near_miss_error(vectors: Tensor, labels: Array, surnames: Array, anchors: Array) -> Tensor:
+    """How often an anchor is closer to a namesake's mention than to one of its own entity's."""
+    vectors = _centred(vectors)
+    cosines = (vectors @ vectors.T).float()
+    same, near_misses = _pairs(labels, surnames, anchors)
+    is_wrong = cosines[:, :, None] < cosines[:, None, :]
+    return is_wrong[torch.from_numpy(same[:, :, None] & near_misses[:, None, :])].float().mean()
+
+
+def _pairs(labels: Array, surnames: Array, anchors: Array) -> tuple[Array, Array]:
+    """Which pairs with an anchor are of one entity, and which of namesakes. Shape (rows, rows)."""
+    compared = anchors[:, None] & ~np.eye(len(labels), dtype=bool)
+    same = labels[:, None] == labels
+    return same & compared, ~same & (surnames[:, None] == surnames) & compared
 
 
 def _namesakes(batch: Batch, surnames: Array, examples: Array) -> list[Namesakes]:
@@ -115,6 +126,24 @@ def _batches(groups: list[Namesakes], size: int, rng: np.random.Generator) -> It
                 rows = []
 
 
+def _views(module: Any, encoder: TransformerEncoder, batch: Batch, rows: Array) -> Tensor:
+    """The first-token vectors, then any contexts, with gradients. Shape (views, rows, width)."""
+    windows = encoder.windows(batch, rows, join=False).of_mentions(np.arange(len(rows)))
+    states = states_of(module, windows.pieces)[0]
+    vectors = [states[first_pieces(windows)]]
+    if encoder.space:
+        weights = context_weights(windows, encoder.space.rarity, are_descriptions(batch, rows))
+        vectors.append(states.new_tensor(weights.toarray()) @ functional.normalize(states))
+    return torch.stack(vectors)
+
+
+def _centred(vectors: Tensor) -> Tensor:
+    """Unit vectors about their mean, as the fitted space will give. Shape (..., rows, width)."""
+    vectors = functional.normalize(vectors, dim=-1)
+    return functional.normalize(vectors - vectors.mean(dim=-2, keepdim=True), dim=-1)
+
+
 def _upper_parameters(module: torch.nn.Module) -> list[Tensor]:
+    """Those of the upper two thirds of the layers."""
     stack = next(child for child in module.modules() if isinstance(child, torch.nn.ModuleList))
     return list(stack[len(stack) // 3 :].parameters())

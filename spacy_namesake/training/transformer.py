@@ -7,10 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from ..encoding._huggingface import Pretrained
-from ..encoding.base import DESCRIPTION, Runtime, Vectors, are_descriptions
+from ..encoding.base import Runtime, Vectors, are_descriptions
+from ..encoding.checkpoint import Checkpoint
 from ..encoding.transformer import TransformerEncoder
 from ..intake import Part
-from ..records import Document, Entity, Mention
+from ..observation import as_document
+from ..records import Entity
 from ..settings import Settings
 from ..text.batch import Batch
 from . import masked, near_miss, spaces
@@ -29,8 +31,9 @@ def fit(
 ) -> tuple[TransformerEncoder, Vectors]:
     """The encoder, and the vectors of `part.observed`. `texts` are some unlabelled documents."""
     listed = (entities[row] for row in spaces.evenly(len(entities), spaces.COUNTED))
-    unlabelled = [texts or Batch.of([]), Batch.of([_as_description(e) for e in listed if e.about])]
-    encoder = tuned(load([part.batch, *unlabelled], settings, runtime), part.batch, settings)
+    unlabelled = [texts or Batch.of([]), Batch.of([as_document(e) for e in listed if e.about])]
+    encoder = load([part.batch, *unlabelled], settings, runtime)
+    encoder = tuned(encoder, part.batch, settings)
     vectors = encoder.encode(part.batch, part.observed)
     if encoder.space is None:
         return encoder, vectors
@@ -54,14 +57,10 @@ def tuned(encoder: TransformerEncoder, batch: Batch, settings: Settings) -> Tran
     """Tuned in the way that the settings name, or the same one if held-out data shows no gain."""
     if not settings.tuning.steps:
         return encoder
-    pretrained = Pretrained.from_bytes(encoder.checkpoint.data)
-    result = _TUNERS[settings.tuning.kind](pretrained, encoder, batch, settings)
+    # Tuning changes a checkpoint's torch model, so it gets one of its own.
+    scratch = Checkpoint(encoder.checkpoint.data)
+    result = _TUNERS[settings.tuning.kind](replace(encoder, checkpoint=scratch), batch, settings)
     logger.info("%s", result or "There are too few examples to tune the encoder on.")
     if result and result.is_gain:
-        return replace(encoder, checkpoint=pretrained.checkpoint())
+        return replace(encoder, checkpoint=scratch.pretrained.checkpoint())
     return encoder
-
-
-def _as_description(entity: Entity) -> Document:
-    name = entity.name or next(iter(entity.aliases), "")
-    return Document("", f"{name}, {entity.about}", (Mention(0, len(name), label=DESCRIPTION),))

@@ -59,6 +59,8 @@ def _tune_into(
         )
     step = sum(len(document.text) for document in usable) // _MOST_CHARACTERS + 1
     batch = Batch.of(usable[::step])
+    if not settings.tuning.steps:
+        logger.info("This config has no tuning steps, so its encoder is saved as it is.")
     encoder = transformer.load([batch], settings, runtime)
     encoder = transformer.tuned(encoder, batch, settings)
     try:

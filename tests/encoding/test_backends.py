@@ -28,34 +28,24 @@ def test_auto_rounds_only_what_is_pooled(checkpoint, monkeypatch, has_bf16):
     assert chosen(checkpoint, pools=False) == "fp32"
 
 
-def test_auto_leaves_out_a_back_end_that_strays_but_the_user_may_ask_for_it(tiny_bert, monkeypatch):
+def test_a_large_channel_is_smoothed_or_else_auto_leaves_out_int8(tiny_bert, monkeypatch):
     pretrained = Pretrained.load(str(tiny_bert))
     for layer in pretrained.module.encoder.layer:
-        layer.output.dense.weight *= 100
-    checkpoint = pretrained.checkpoint()
-    assert chosen(checkpoint) == "int8"
-    monkeypatch.setattr(bert, "_largest_weight", lambda: 3)
-    assert chosen(checkpoint) == "fp32"
-    assert chosen(checkpoint, "int8", pools=False) == "int8"
-
-
-def test_one_large_channel_does_not_use_up_the_bits(tiny_bert, monkeypatch):
-    pretrained = Pretrained.load(str(tiny_bert))
-    for layer in pretrained.module.encoder.layer:
-        layer.output.dense.weight *= 100
-        layer.output.dense.weight[:, 0] = 0
-        layer.intermediate.dense.bias[0] = 100
+        layer.attention.self.value.bias[0] = 100
+        layer.attention.output.dense.weight *= 100
+        layer.attention.output.dense.weight[:, 0] = 0
     checkpoint = pretrained.checkpoint()
     assert chosen(checkpoint) == "int8"
     monkeypatch.setattr(bert, "_SMOOTHING", 0)
     assert chosen(checkpoint) == "fp32"
+    assert chosen(checkpoint, "int8", pools=False) == "int8"
 
 
-def test_seven_bits_for_processors_without_vnni_are_close_too(tiny, monkeypatch):
-    monkeypatch.setattr(bert, "_largest_weight", lambda: 63)
+def test_a_processor_without_vnni_gets_the_same_states(tiny, monkeypatch):
     inputs = Ragged.from_lengths(np.array([20]), np.arange(20))
-    forward, exact = bert.quantised(tiny, inputs)
-    np.testing.assert_allclose(forward(inputs)[0], exact, atol=0.01)
+    usual = bert.quantised(tiny, inputs)[0](inputs)
+    monkeypatch.setattr(bert, "_can_sum_signed_bytes", lambda: False)
+    np.testing.assert_array_equal(bert.quantised(tiny, inputs)[0](inputs), usual)
 
 
 def test_a_saved_bert_runs_without_torch_or_telemetry(tiny, tmp_path):

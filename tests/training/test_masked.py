@@ -16,8 +16,7 @@ def settings(tiny_bert):
 def tuned(documents, settings):
     batch = Batch.of(documents)
     encoder = transformer.load([batch], settings, Runtime(backend="fp32"))
-    pretrained = encoder.checkpoint.pretrained
-    return pretrained.module, masked.tune(pretrained, encoder, batch, settings)
+    return encoder.checkpoint.pretrained.module, masked.tune(encoder, batch, settings)
 
 
 def test_half_the_mentions_become_another_of_their_text(marked, settings):
@@ -40,7 +39,7 @@ def test_tuning_lowers_the_held_out_loss_and_is_seeded(train_documents, settings
     (module, result), (other, again) = (tuned(train_documents, settings) for _ in range(2))
     assert result == again
     assert result.steps == 12
-    assert result.loss_after < result.loss_before - 0.5
+    assert result.error_after < result.error_before - 0.5
     assert not module.training
     assert all(map(torch.equal, module.parameters(), other.parameters()))
     untuned = transformer.load([], settings, Runtime()).checkpoint.pretrained.module
