@@ -147,19 +147,22 @@ def test_a_worker_is_killed_midway(namesake, cluster, pipeline_folder, assets, t
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("labels", "texts"), [("train", "dev"), ("dev", "train")])
 def test_a_build_encodes_on_the_workers(
-    namesake, cluster, assets, tiny_bert, tmp_path, test_documents
+    namesake, cluster, assets, tiny_bert, tmp_path, labels, texts
 ):
-    options = ("--encoder", tiny_bert, "--tune-steps", 2, "--texts", assets / "dev.jsonl")
+    """Only the training file has enough mentions to be spread."""
+    options = ("--encoder", tiny_bert, "--tune-steps", 2, "--texts", assets / f"{texts}.jsonl")
     scheduler = ("--scheduler", cluster.scheduler.address)
-    namesake("build", assets / "train.jsonl", tmp_path / "here", *options)
-    namesake("build", assets / "train.jsonl", tmp_path / "there", *options, *scheduler)
+    cluster.run(lambda: workers._kept.clear())
+    namesake("build", assets / f"{labels}.jsonl", tmp_path / "here", *options)
+    namesake("build", assets / f"{labels}.jsonl", tmp_path / "there", *options, *scheduler)
     kept = cluster.run(lambda: [type(each).__name__ for each in workers._kept.values()])
     assert ["TransformerEncoder"] in kept.values()
 
-    here, there = (folders.load(tmp_path / name)[1].core for name in ("here", "there"))
-    ours, theirs = (linker.kb.embeddings(linker.kb.rows).values.unit() for linker in (here, there))
-    assert (ours * theirs).sum(axis=1).min() > 0.999
+    here, there = (folders.load(tmp_path / name)[1].core.kb for name in ("here", "there"))
+    ours, theirs = (kb[kb.rows].examples.values.contexts.values.context for kb in (here, there))
+    assert (ours.unit() * theirs.unit()).sum(axis=1).min() > 0.999
 
 
 @pytest.mark.slow

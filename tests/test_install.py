@@ -167,7 +167,7 @@ def test_the_workflow_runs_on_a_wheel_with_no_source_beside_it(from_wheel, clone
     shutil.rmtree(clone / "spacy_namesake")
     from_wheel.workflow("build-from-list", clone)
     assert " -> " in from_wheel.workflow("show-from-list", clone)
-    assert "usage" in from_wheel.run("python", "-m", "benchmarks.papers.download", "-h", cwd=clone)
+    assert "usage" in from_wheel.run("python", "-m", "benchmarks.accuracy", "-h", cwd=clone)
 
 
 @pytest.mark.slow

@@ -8,12 +8,16 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from spacy_namesake import NamesakeError
 from spacy_namesake.evaluation.metrics import Evaluation
 
 from ..corpora import table
+
+try:
+    from matplotlib.figure import Figure
+except ModuleNotFoundError:
+    sys.exit("The papers' experiments need the extra 'dev'. Install it with: pip install '.[dev]'")
 
 _RATES = {
     "familiar_wrong": "F_FW",

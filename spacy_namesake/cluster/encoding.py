@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..columns import Array, concat, slices
+from ..columns import Array, concat
 from ..encoding.base import Encoder, Runtime, Vectors
 from ..errors import NamesakeError
 from ..progress import progress
@@ -51,11 +51,17 @@ class _Remote:
             self._shared = checksum, self.workers.share(arrays)
 
         tasks = [
-            (*self._shared, self.settings, self.runtime, _Excerpt.of(batch, rows[some]))
-            for some in slices(len(rows), MENTIONS_A_TASK)
+            (*self._shared, self.settings, self.runtime, _Excerpt.of(batch, some))
+            for some in _by_documents(rows, batch.document[rows])
         ]
         done = dict(progress(self.workers.run(_encode, tasks), "Encoding", len(tasks)))
         return concat([done[number] for number in range(len(tasks))])
+
+
+def _by_documents(rows: Array, document: Array) -> list[Array]:
+    """Cut only between documents, as the mentions of one share their windows."""
+    cuts = np.unique(np.searchsorted(document, document[::MENTIONS_A_TASK]))
+    return np.split(rows, cuts[1:])
 
 
 @dataclass(frozen=True)
