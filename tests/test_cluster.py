@@ -160,9 +160,17 @@ def test_a_build_encodes_on_the_workers(
     kept = cluster.run(lambda: [type(each).__name__ for each in workers._kept.values()])
     assert ["TransformerEncoder"] in kept.values()
 
-    here, there = (folders.load(tmp_path / name)[1].core.kb for name in ("here", "there"))
-    ours, theirs = (kb[kb.rows].examples.values.contexts.values.context for kb in (here, there))
-    assert (ours.unit() * theirs.unit()).sum(axis=1).min() > 0.999
+    def vectors(name):
+        kb = folders.load(tmp_path / name)[1].core.kb
+        examples = kb[kb.rows].examples.values
+        read = examples.contexts.owners
+        places = zip(examples.occurrence.document[read], *examples.span[read].T, strict=True)
+        return dict(zip(places, examples.contexts.values.context.unit(), strict=True))
+
+    # Sums in another order differ in their last digits, which can tip a doubtful self-label.
+    ours, theirs = vectors("here"), vectors("there")
+    assert len(ours.keys() ^ theirs.keys()) < 0.05 * len(ours)
+    assert min(ours[place] @ theirs[place] for place in ours.keys() & theirs.keys()) > 0.999
 
 
 @pytest.mark.slow

@@ -85,7 +85,7 @@ def save(nlp: Language, path: str | Path, *, discard_edits: bool = False) -> Non
         with replacing_folder(path) as folder:
             nlp.to_disk(folder, exclude=["strings"])
             write_own_strings(nlp, folder)
-            _check_replaceable(path)
+            _check_replaceable(path, nlp.path)
             for old in [] if discard_edits else _saved_linkers(path):
                 # A linker that was renamed is still the old one's successor.
                 if successor := slots.get(old.name) or next(iter(slots.values()), None):
@@ -157,8 +157,11 @@ def load_any(path: str | Path, overrides: dict[str, Any] | None = None) -> Langu
         ) from error
 
 
-def _check_replaceable(path: Path) -> None:
-    """Only an empty folder may be replaced, or a pipeline with nothing else in it."""
+def _check_replaceable(path: Path, source: Path | None = None) -> None:
+    """Only an empty folder may be replaced, or a pipeline with nothing else in it.
+
+    That pipeline has to have a linker, or to be the `source` that the new one was loaded from.
+    """
     if not path.exists():
         return
     if path.is_file():
@@ -169,6 +172,7 @@ def _check_replaceable(path: Path) -> None:
     with suppress(NamesakeError):  # Building again has to be a remedy for a damaged config.
         parts |= set(_components(path))
         is_ours |= bool(_linker_names(path)) and "meta.json" in names
+        is_ours |= source is not None and source.resolve() == path.resolve()
     if names and not is_ours:
         raise NamesakeError(
             f"{path} exists and is not a pipeline with a linker. Choose another output."

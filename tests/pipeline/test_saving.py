@@ -103,6 +103,14 @@ def test_save_leaves_out_the_texts_and_keeps_the_bases_own_strings(tmp_path, con
     assert doc[5].vector.tolist() == [1, 1, 1]
 
 
+def test_a_pipeline_with_no_linker_is_replaced_only_by_one_that_came_from_it(tmp_path):
+    spacy.blank("xx").to_disk(tmp_path)
+    with pytest.raises(NamesakeError, match="not a pipeline with a linker"):
+        save(small_pipeline(), tmp_path)
+    save(small_pipeline(spacy.load(tmp_path)), tmp_path)
+    assert LINKER in spacy.load(tmp_path).pipe_names
+
+
 def test_an_edit_of_format_1_leaves_no_old_array_and_nothing_of_what_it_removed(
     namesake, tmp_path, contents
 ):
