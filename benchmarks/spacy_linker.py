@@ -4,10 +4,11 @@ import random
 import tempfile
 import time
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import spacy
 from sklearn.decomposition import PCA
 from spacy.kb import InMemoryLookupKB
@@ -17,8 +18,12 @@ from spacy.training import Example
 from spacy.util import fix_random_seed, minibatch
 from spacy.vocab import Vocab
 
-from spacy_namesake import Document, Settings, build
+from spacy_namesake import Document, Runtime, Settings
+from spacy_namesake.encoding.base import unit
 from spacy_namesake.formats import write_labelled
+from spacy_namesake.intake import Part
+from spacy_namesake.text.batch import Batch
+from spacy_namesake.training import transformer
 
 from .corpora import Answers, Corpus
 
@@ -52,11 +57,21 @@ def trained(corpus: Corpus, folder: Path) -> Language:
     return spacy.load(folder)
 
 
+def untrained(corpus: Corpus) -> Language:
+    """With the same candidates and random weights, so it is just as fast."""
+    train = corpus.read("train")
+    ids = {mention.entity for d in train for mention in d.mentions if mention.is_example}
+    nlp = _pipeline(corpus, dict.fromkeys(ids, np.ones(_WIDTH)))
+    docs = as_docs(train[:10], nlp.vocab, labelled=True)
+    nlp.initialize(lambda: [Example(doc, doc) for doc in docs])
+    return nlp
+
+
 def _train(corpus: Corpus) -> Language:
     fix_random_seed(0)
-    nlp, train = spacy.blank(corpus.lang), corpus.read("train")
-    linker = nlp.add_pipe("entity_linker", config={"entity_vector_length": _WIDTH})
-    linker.set_kb(lambda vocab: _knowledge_base(train, vocab))
+    train = corpus.read("train")
+    nlp = _pipeline(corpus, _entity_vectors(train))
+    linker = nlp.get_pipe("entity_linker")
     docs = as_docs(train, nlp.vocab), as_docs(train, nlp.vocab, labelled=True)
     examples = [Example(*pair) for pair in zip(*docs, strict=True)]
     optimiser = nlp.initialize(lambda: examples)
@@ -79,19 +94,38 @@ def _train(corpus: Corpus) -> Language:
     return nlp
 
 
-def _knowledge_base(train: Sequence[Document], vocab: Vocab) -> InMemoryLookupKB:
-    """Names and priors from the training data, and entity vectors from MiniLM's contexts."""
-    ours = build(train, Settings.load("default").updated({"tuning": {"steps": 0}}))[0].kb
-    contexts = ours.select(lambda entities: entities.context, ours.rows).unit()
-    vectors = PCA(min(_WIDTH, len(contexts)), random_state=0).fit_transform(contexts)
+def _pipeline(corpus: Corpus, vectors: Mapping[str, np.ndarray]) -> Language:
+    nlp = spacy.blank(corpus.lang)
+    linker = nlp.add_pipe("entity_linker", config={"entity_vector_length": _WIDTH})
+    linker.set_kb(lambda vocab: _knowledge_base(corpus.read("train"), vectors, vocab))
+    return nlp
+
+
+def _entity_vectors(train: Sequence[Document]) -> dict[str, np.ndarray]:
+    """The main directions of each entity's mean context under MiniLM."""
+    settings = Settings.load("default").updated({"tuning": {"steps": 0}})
+    batch = Batch.of(train)
+    rows = np.flatnonzero([mention.is_example for mention in batch.mentions])
+    contexts = transformer.fit(Part(batch, rows, rows), (), settings, Runtime())[1].context
+    ids, entity = np.unique([batch.mentions[row].entity for row in rows], return_inverse=True)
+    sums = np.zeros((len(ids), contexts.shape[1]))
+    np.add.at(sums, entity, contexts)
+    vectors = PCA(min(_WIDTH, len(ids)), random_state=0).fit_transform(unit(sums))
+    return dict(zip(ids.tolist(), vectors, strict=True))
+
+
+def _knowledge_base(
+    train: Sequence[Document], vectors: Mapping[str, np.ndarray], vocab: Vocab
+) -> InMemoryLookupKB:
+    """With names and priors from the training data."""
     uses: dict[str, Counter[str | None]] = defaultdict(Counter)
     for document in train:
         for mention in filter(lambda mention: mention.is_example, document.mentions):
             uses[document.name(mention)][mention.entity] += 1
 
     kb = InMemoryLookupKB(vocab, _WIDTH)
-    for id, vector in zip(ours.ids(ours.rows), vectors.tolist(), strict=True):
-        kb.add_entity(id, 1, vector + [0.0] * (_WIDTH - len(vector)))
+    for id, vector in vectors.items():
+        kb.add_entity(id, 1, vector.tolist() + [0.0] * (_WIDTH - len(vector)))
     for name, counts in uses.items():
         kb.add_alias(name, list(counts), [0.999 * n / counts.total() for n in counts.values()])
     return kb

@@ -1,165 +1,137 @@
-"""Linking speed beside spaCy's `entity_linker` and BERT-base, all in one run.
+"""The speed of linking beside spaCy's `entity_linker`, of starting and of building, in one run.
 
-    python -m benchmarks.speed CORPORA/wiki CORPORA/diary@de
+    python -m benchmarks.speed CORPORA/wiki CORPORA/diary@de [--baseline CHECKOUT] [--backends]
 
-It reads the pipelines that `benchmarks.accuracy` leaves, so run that first. Set OMP_NUM_THREADS=1
-and TOKENIZERS_PARALLELISM=false for the one-thread figures.
+Every figure is wall-clock time in a fresh process, so run it on an idle machine.
 """
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import spacy
-from spacy.language import Language
 
-from spacy_namesake import Document, Settings
-from spacy_namesake.encoding.devices import has_bf16, resolve_device
 from spacy_namesake.pipeline import folders
-from spacy_namesake.pipeline.rows import link_file
 
 from . import spacy_linker
-from .accuracy import OUTPUT
 from .corpora import Corpus, answers_of, table
 
-_RUNS = 3
-_BERT_CHARACTERS = 20_000
+_OUTPUT = Path("output/benchmarks/speed").absolute()
+_NAMESAKE = sys.executable, "-m", "spacy_namesake"
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
+_WARM_UP_DOCUMENTS = 20
+_STARTS = 5
+
+Figures = dict[str, float | None]
 
 
-def pipe_speed(nlp: Language, documents: Sequence[Document], runs: int = _RUNS) -> float:
-    """Mentions a second through `nlp.pipe`, on fresh Docs whose entities are set."""
+def time_pipe(folder: str, corpus_folder: str) -> None:
+    """Load, warm up on dev, wait for a line, and print the mentions a second on the test split."""
+    nlp, corpus = spacy.load(folder, exclude=["namesake_finder"]), Corpus(Path(corpus_folder))
+    list(nlp.pipe(spacy_linker.as_docs(corpus.read("dev")[:_WARM_UP_DOCUMENTS], nlp.vocab)))
+    docs = spacy_linker.as_docs(corpus.read("test"), nlp.vocab)
+    print("ready", flush=True)
+    sys.stdin.readline()
+    started = time.perf_counter()
+    linked = list(nlp.pipe(docs))
+    print(sum(len(doc.ents) for doc in linked) / (time.perf_counter() - started))
 
-    def seconds(some: Sequence[Document]) -> float:
-        docs = spacy_linker.as_docs(some, nlp.vocab)
-        return _timed(lambda: list(nlp.pipe(docs, disable=["namesake_finder"])))
 
-    seconds(documents[:2])
-    return _mentions(documents) / statistics.median(seconds(documents) for _ in range(runs))
+def pipe_speed(
+    corpus: Corpus, name: str, variables: Mapping[str, str] = {}, processes: int = 1
+) -> float:
+    """The mentions a second of the slowest of some processes that link at the same time."""
+    script = "import sys, benchmarks.speed; benchmarks.speed.time_pipe(*sys.argv[1:])"
+    command = sys.executable, "-c", script, _OUTPUT / corpus.name / name, corpus.folder
+    pipe, environment = subprocess.PIPE, {**os.environ, **variables}
+    children = [
+        subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment)
+        for _ in range(processes)
+    ]
+    for child in children:
+        child.stdout.readline()
+    for child in children:
+        child.stdin.write(b"\n")
+        child.stdin.flush()
+    return min(float(child.communicate()[0]) for child in children)
 
 
-def bert_speed(corpus: Corpus) -> float:
-    """The paper's way, in fp32. It is so slow that it gets an even sample of the documents."""
-    documents = corpus.read("test")
-    sample = documents[:: sum(len(d.text) for d in documents) // _BERT_CHARACTERS + 1]
-    nlp = spacy.blank(corpus.lang)
-    settings = {
-        "encoder": {"name": Settings.load("paper").encoder.name},
-        "kb": {"min_mentions": 1},
-        "tuning": {"steps": 0},
+def build_seconds(corpus: Corpus, config: str, baseline: Path | None = None) -> float:
+    """Of the whole command. `baseline` is a checkout of another version to run it with."""
+    train, dev = (corpus.path(split).absolute() for split in ("train", "dev"))
+    folder = _OUTPUT / corpus.name / ("baseline" if baseline else config)
+    options = "--config", config, "--lang", corpus.lang, "--dev", dev
+    return _seconds([*_NAMESAKE, "build", train, folder, *options], folder=baseline)
+
+
+def corpus_figures(corpus: Corpus, baseline: Path | None) -> Figures:
+    spacy_linker.untrained(corpus).to_disk(_OUTPUT / corpus.name / "spacy")
+    builds = {config: build_seconds(corpus, config) for config in ("default", "fast")}
+    earlier = baseline and build_seconds(corpus, "default", baseline)
+    peer, default, fast = (pipe_speed(corpus, name) for name in ("spacy", "default", "fast"))
+    lone_peer, lone = (pipe_speed(corpus, name, _ONE_THREAD) for name in ("spacy", "default"))
+    return {
+        "spaCy's linker, mentions/s": round(peer),
+        "`default`, mentions/s": round(default),
+        "`fast`, mentions/s": round(fast),
+        "`default` / spaCy": default / peer,
+        "`default` / spaCy, one thread each": lone / lone_peer,
+        "`fast` / spaCy": fast / peer,
+        "Time of two processes at once / one": default / pipe_speed(corpus, "default", processes=2),
+        "`default` build, s": builds["default"],
+        "`fast` build, s": builds["fast"],
+        "`default` build / the baseline's, %": earlier and 100 * builds["default"] / earlier,
     }
-    config = {"preset": "paper", "settings": settings, "backend": "fp32"}
-    nlp.add_pipe("namesake_linker", config=config).fit(sample)
-    return pipe_speed(nlp, sample, runs=1)
-
-
-def file_ratio(nlp: Language, corpus: Corpus) -> float:
-    """The speed of `link`, file to file, as a percentage of the tokenizer's plus `nlp.pipe`'s."""
-    documents, linker = corpus.read("test"), folders.linker_in(nlp)
-    tokenising = _timed(lambda: [nlp.make_doc(document.text) for document in documents])
-    piping = _mentions(documents) / pipe_speed(nlp, documents, runs=1)
-    with tempfile.TemporaryDirectory() as folder:
-        output = Path(folder, "links.jsonl")
-        linking = _timed(lambda: link_file(nlp, linker, corpus.path("test"), output))
-    return 100 * (tokenising + piping) / linking
-
-
-def backend_rows(corpora: Sequence[Corpus]) -> list[list[object]]:
-    """Each back end's speed, error, and agreement with fp32, on a KB built on another."""
-    backends = ("fp32", "bf16", "int8") if has_bf16(resolve_device("cpu")) else ("fp32", "int8")
-    rows: list[list[object]] = []
-    for corpus in corpora:
-        documents, reference = corpus.read("test"), None
-        for backend in backends:
-            core = folders.load(OUTPUT / corpus.name / "default", backend=backend)[1].core
-            answers_of(core, documents[:20])
-            started = time.perf_counter()
-            answers = answers_of(core, documents)
-            speed = _mentions(documents) / (time.perf_counter() - started)
-            flat = np.array([answer for own in answers for answer in own])
-            reference = flat if reference is None else reference
-            error = corpus.score("test", answers)["namesake_error"]
-            rows.append(
-                [corpus.name, backend, round(speed), error, 100 * np.mean(flat == reference)]
-            )
-    return rows
 
 
 def start_rows(corpus: Corpus) -> list[list[object]]:
-    """What a user waits for before any throughput counts, in milliseconds."""
-    document = min(corpus.read("test"), key=lambda d: abs(len(d.text) - 200))
-    command = [sys.executable, "-m", "spacy_namesake"]
-    rows: list[list[object]] = [["`namesake --help`", _run([*command, "--help"])]]
-    for config in ("default", "fast"):
-        folder = OUTPUT / corpus.name / config
-        line = json.dumps({"text": document.text})
-        rows.append(
-            [
-                f"`namesake link`, to the first link, `{config}`",
-                _run([*command, "link", str(folder), "-"], line),
-            ]
-        )
-        nlp = spacy.load(folder)
-        latency = 1000 * _mentions([document]) / pipe_speed(nlp, [document], runs=50)
-        rows.append([f"One document of 200 characters, `{config}`", latency])
-    entry = (
-        "import spacy, time; t = time.perf_counter(); import spacy_namesake.pipeline.factories; "
-        "print(time.perf_counter() - t)"
-    )
-    seconds = float(subprocess.check_output([sys.executable, "-c", entry]))
-    return [*rows, ["The entry point, for a user who never adds the component", 1000 * seconds]]
+    """From starting Python to the links of ten raw texts, some of which need the encoder."""
+    lines = "\n".join(json.dumps({"text": d.text}) for d in corpus.read("test")[:10])
+    default, fast = (_OUTPUT / corpus.name / config for config in ("default", "fast"))
+    commands = {
+        "`import spacy`": [sys.executable, "-c", "import spacy"],
+        '`spacy.blank("en")`': [sys.executable, "-c", "import spacy; spacy.blank('en')"],
+        "`namesake link`, `default`": [*_NAMESAKE, "link", default, "-"],
+        "`namesake link`, `fast`": [*_NAMESAKE, "link", fast, "-"],
+    }
+    runs = [[_seconds(command, lines) for command in commands.values()] for _ in range(_STARTS)]
+    medians = np.median(runs, axis=0)
+    rows = zip(commands, medians.tolist(), (medians / medians[0]).tolist(), strict=True)
+    return [list(row) for row in rows]
 
 
-def _run(command: list[str], stdin: str = "") -> float:
-    def once() -> None:
-        subprocess.run(command, input=stdin.encode(), check=True, capture_output=True)
+def backend_rows(corpora: Sequence[Corpus]) -> list[list[object]]:
+    """How many of `default`'s links on dev are those of fp32, in percent."""
 
-    return 1000 * statistics.median(_timed(once) for _ in range(_RUNS))
+    def links(corpus: Corpus, backend: str) -> np.ndarray:
+        core = folders.load(_OUTPUT / corpus.name / "default", backend=backend)[1].core
+        return np.array([id for own in answers_of(core, corpus.read("dev")) for id in own])
+
+    exact = {corpus: links(corpus, "fp32") for corpus in corpora}
+    return [
+        [backend, *(100 * np.mean(links(corpus, backend) == exact[corpus]) for corpus in corpora)]
+        for backend in ("int8", "bf16")
+    ]
 
 
-def _timed(work: Callable[[], object]) -> float:
+def _seconds(command: Sequence[str | Path], stdin: str = "", folder: Path | None = None) -> float:
     started = time.perf_counter()
-    work()
+    subprocess.run(command, input=stdin.encode(), stdout=subprocess.DEVNULL, cwd=folder, check=True)
     return time.perf_counter() - started
 
 
-def _mentions(documents: Sequence[Document]) -> int:
-    return sum(len(document.mentions) for document in documents)
-
-
-def throughput_rows(corpora: Sequence[Corpus]) -> list[list[object]]:
-    columns = []
-    for corpus in corpora:
-        documents = corpus.read("test")
-        ours = {name: spacy.load(OUTPUT / corpus.name / name) for name in ("default", "fast")}
-        peer = pipe_speed(
-            spacy_linker.trained(corpus, OUTPUT / corpus.name / "spacy"), documents, 1
-        )
-        bert = bert_speed(corpus)
-        default, fast = (pipe_speed(nlp, documents) for nlp in ours.values())
-        columns.append(
-            {
-                "spaCy `entity_linker`, mentions/s": peer,
-                "BERT-base fp32, mentions/s": bert,
-                "`default`, mentions/s": default,
-                "`fast`, mentions/s": fast,
-                "`default` / spaCy": default / peer,
-                "`default` / BERT-base": default / bert,
-                "`fast` / spaCy": fast / peer,
-            }
-            | {
-                f"`link` / Python, `{name}` (%)": file_ratio(nlp, corpus)
-                for name, nlp in ours.items()
-            }
-        )
-    figures = {name: [column[name] for column in columns] for name in columns[0]}
-    return [[name, *row, statistics.geometric_mean(row)] for name, row in figures.items()]
+def _row(name: str, columns: Sequence[Figures]) -> list[object]:
+    figures = [column[name] for column in columns]
+    known = [figure for figure in figures if figure is not None]
+    mean = round(statistics.geometric_mean(known), None if type(known[0]) is int else 1) if known else ""
+    return [name, *("" if figure is None else figure for figure in figures), mean]
 
 
 def main() -> None:
@@ -167,17 +139,21 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("corpora", nargs="+", type=Corpus.parse)
-    parts = ["throughput", "backends", "start"]
-    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--baseline", type=Path, help="another version, to compare builds with")
+    parser.add_argument("--baseline-on", nargs="+", help="the corpora that it builds, if not all")
+    parser.add_argument("--backends", action="store_true", help="also compare their links")
     arguments = parser.parse_args()
-    corpora = arguments.corpora
-    if "throughput" in arguments.only:
-        print(table(["", *(c.name for c in corpora), "geometric mean"], throughput_rows(corpora)))
-    if "backends" in arguments.only:
-        header = ["corpus", "back end", "mentions/s", "namesake_error", "links as in fp32 (%)"]
-        print(table(header, backend_rows(corpora)))
-    if "start" in arguments.only:
-        print(table(["", "ms"], start_rows(corpora[0])))
+    corpora, names = arguments.corpora, [corpus.name for corpus in arguments.corpora]
+    columns = []
+    for corpus in corpora:
+        (_OUTPUT / corpus.name).mkdir(parents=True, exist_ok=True)
+        is_compared = corpus.name in (arguments.baseline_on or names)
+        columns.append(corpus_figures(corpus, arguments.baseline if is_compared else None))
+    rows = [_row(name, columns) for name in columns[0]]
+    print(table(["", *names, "geometric mean"], rows), end="\n\n", flush=True)
+    print(table(["", "s", "over `import spacy`"], start_rows(corpora[0])), end="\n\n", flush=True)
+    if arguments.backends:
+        print(table(["Links as in fp32, %", *names], backend_rows(corpora)))
 
 
 if __name__ == "__main__":
