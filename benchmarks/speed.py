@@ -6,6 +6,7 @@ Every figure is wall-clock time in a fresh process, so run it on an idle machine
 """
 
 import argparse
+import gc
 import json
 import os
 import statistics
@@ -37,6 +38,7 @@ def time_pipe(folder: str, corpus_folder: str) -> None:
     nlp, corpus = spacy.load(folder, exclude=["namesake_finder"]), Corpus(Path(corpus_folder))
     list(nlp.pipe(spacy_linker.as_docs(corpus.read("dev")[:_WARM_UP_DOCUMENTS], nlp.vocab)))
     docs = spacy_linker.as_docs(corpus.read("test"), nlp.vocab)
+    gc.collect()
     print("ready", flush=True)
     sys.stdin.readline()
     started = time.perf_counter()
@@ -130,7 +132,11 @@ def _seconds(command: Sequence[str | Path], stdin: str = "", folder: Path | None
 def _row(name: str, columns: Sequence[Figures]) -> list[object]:
     figures = [column[name] for column in columns]
     known = [figure for figure in figures if figure is not None]
-    mean = round(statistics.geometric_mean(known), None if type(known[0]) is int else 1) if known else ""
+    mean = (
+        round(statistics.geometric_mean(known), None if type(known[0]) is int else 1)
+        if known
+        else ""
+    )
     return [name, *("" if figure is None else figure for figure in figures), mean]
 
 
