@@ -63,6 +63,8 @@ def build(
         raise NamesakeError("Give TRAIN and OUT, or OUT alone with --entities.")
     train, out = paths[0] if len(paths) == 2 else None, paths[-1]
     refuse_overwrite(out, train, dev, entities, texts, config, encoder, base)
+    if texts and out.resolve().is_relative_to(Path(texts).resolve()):
+        raise NamesakeError(f"{out} is inside the input {texts}. Choose another output.")
     from ..formats import EntityList, read_entity_list
 
     documents, register = options.read_examples(train, encoding, skip_invalid)

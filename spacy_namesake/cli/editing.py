@@ -40,7 +40,7 @@ def add(
 
 def retract(
     pipeline: Folder,
-    file: Annotated[Path, Argument(help="The mentions, in their texts. Labels are not read.")],
+    file: Annotated[Path, Argument(help="The mentions. If some are labelled, only those.")],
     encoding: options.Encoding = "utf-8",
     skip_invalid: options.SkipInvalid = False,
 ) -> None:
@@ -49,12 +49,8 @@ def retract(
     from ..pipeline import folders
 
     with folders.editing(pipeline) as linker:
-        labels = [label for document in documents for label in linker.core.labels(document)]
-        linker.retract(documents)
-    typer.echo(
-        f"Retracted {len(labels) - labels.count(None):,} of {len(labels):,} mentions. "
-        f"The KB has {len(linker.core.kb):,} entities."
-    )
+        count = linker.retract(documents)
+    typer.echo(f"Mentions retracted: {count:,}. The KB has {len(linker.core.kb):,} entities.")
 
 
 def remove_alias(

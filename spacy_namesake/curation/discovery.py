@@ -125,7 +125,8 @@ def _labelled(strangers: Iterable[_Stranger], ids: Iterable[str]) -> Iterator[Do
 
 def _commonest_name(members: Sequence[_Stranger]) -> str:
     uses = Counter(member.name for member in members)
-    return " ".join(max(uses, key=lambda name: uses[name] * len(name.split())).split())
+    longest_first = sorted(uses, key=len, reverse=True)
+    return " ".join(max(longest_first, key=lambda name: uses[name] * len(name.split())).split())
 
 
 def _new_ids(names: Sequence[str], checksums: Sequence[int], kb: KnowledgeBase) -> list[str]:

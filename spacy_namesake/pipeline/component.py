@@ -177,12 +177,20 @@ class NamesakeLinker(BatchPipe):
             self.slot.journal = self.slot.journal.added(documents, listed.entities)
         return replace(summary, columns=listed.columns)
 
-    def retract(self, docs: Labelled) -> None:
-        """Take these mentions' examples and answers out of the KB, whatever their labels."""
+    def retract(self, docs: Labelled) -> int:
+        """Take these mentions' examples and answers out of the KB, and say how many there were.
+
+        If some mentions have a label, whichever it is, the others are only their context.
+        """
         documents = self._labelled(docs)
+        if any(m.entity for document in documents for m in document.mentions):
+            documents = [
+                replace(d, mentions=tuple(m for m in d.mentions if m.entity)) for d in documents
+            ]
         with self.slot.lock:
-            self.core = self.core.retract(documents)
+            before, self.core = self.core, self.core.retract(documents)
             self.slot.journal = self.slot.journal.retracted(documents)
+        return sum(bool(label) for document in documents for label in before.labels(document))
 
     def remove_aliases(self, id: str, *aliases: str) -> None:
         """Take names from an entity, with the examples that were written so."""

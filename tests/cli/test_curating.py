@@ -44,7 +44,7 @@ def test_a_stranger_is_added_and_retracted(namesake, own_pipeline, tmp_path):
     [document] = read_labelled(file).documents
     assert "1 strangers" in namesake("kb", "add", own_pipeline, file).out
     assert folders.load(own_pipeline)[1].core.labels(document) == ["NIL"]
-    assert "Retracted 1 of 1" in namesake("kb", "retract", own_pipeline, file).out
+    assert "retracted: 1." in namesake("kb", "retract", own_pipeline, file).out
     assert folders.load(own_pipeline)[1].core.labels(document) == [None]
     namesake("kb", "retract", own_pipeline, file, status=1)
 

@@ -231,6 +231,13 @@ def test_an_answer_comes_back_until_it_is_retracted():
     assert summary(nlp(tagged(nlp)))[1][1] != "answered"
 
 
+def test_retracting_one_mention_spares_its_context(pipeline, marked):
+    linker = pipeline().get_pipe(LINKER)
+    linker.add(both := marked("{Ada Quill|ada} met {Bo Quill|bo}."))
+    assert linker.retract(marked("{Ada Quill|NIL} met {Bo Quill}.")) == 1
+    assert linker.core.labels(both) == [None, "bo"]
+
+
 def test_a_docs_date_and_labels_reach_the_linker():
     nlp = spacy.blank("xx")
     linker = nlp.add_pipe(LINKER, config={"preset": "fast"})
