@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import spacy
@@ -51,7 +52,9 @@ def load(path: str | Path, **options: Any) -> tuple[Language, NamesakeLinker]:
     """A pipeline and its one linker. `options`, such as `device`, override the saved ones."""
     given = {key: value for key, value in options.items() if value is not None}
     name = _linker_name(path)
-    nlp = load_any(path, {f"components.{name}.{key}": value for key, value in given.items()})
+    factories = {block.get("factory") for block in _components(_folder(path)).values()}
+    with _without_plugins() if factories <= {FACTORY, FINDER} else nullcontext():
+        nlp = load_any(path, {f"components.{name}.{key}": value for key, value in given.items()})
     guard_tokenizer(nlp)
     return nlp, linker_in(nlp, name)
 
@@ -155,6 +158,20 @@ def load_any(path: str | Path, overrides: dict[str, Any] | None = None) -> Langu
             f"a package that is not installed ({type(error).__name__}: {cause}). Restore it from a "
             "copy, or build it again."
         ) from error
+
+
+@contextmanager
+def _without_plugins() -> Iterator[None]:
+    """A new pipeline imports every package that offers a component, such as spacy-transformers.
+
+    That can take as long as importing spaCy, which has no public way to skip it.
+    """
+    plugins = getattr(spacy.registry, "_entry_point_factories", SimpleNamespace(entry_points=False))
+    before, plugins.entry_points = plugins.entry_points, False
+    try:
+        yield
+    finally:
+        plugins.entry_points = before
 
 
 def _check_replaceable(path: Path, source: Path | None = None) -> None:

@@ -51,6 +51,18 @@ print(*sys.modules)
 
 
 @pytest.mark.slow
+def test_the_commands_link_without_importing_transformers(pipeline_folder):
+    script = f"""
+import spacy, sys
+from spacy_namesake.pipeline import folders
+assert folders.load(sys.argv[1])[0]({TEXT!r}).ents[0]._.kb_candidates
+print(*sys.modules)
+assert spacy.blank("xx").has_factory("transformer")
+"""
+    assert "transformers" not in run(script, pipeline_folder("default"))
+
+
+@pytest.mark.slow
 def test_a_docbin_and_a_pickled_pipeline_work_in_a_fresh_process(pipeline_folder, tmp_path):
     nlp = spacy.load(pipeline_folder("fast"))
     (ent,) = nlp(TEXT).ents
