@@ -42,6 +42,7 @@ class Checkpoint:
             and config["hidden_act"] == "gelu"
             and config.get("position_embedding_type", "absolute") == "absolute"
             and not config.get("is_decoder")
+            and not config.get("pruned_heads")
         )
 
     @property

@@ -1,5 +1,8 @@
 """Our own forward passes against what spacy-transformers gives for the same bracketed text."""
 
+import zipfile
+from pathlib import Path
+
 import numpy as np
 import pytest
 import spacy
@@ -120,6 +123,19 @@ def test_a_model_with_no_longest_input_gets_512_pieces(tiny_bert, marked, tmp_pa
     checkpoint = Pretrained.load(str(tmp_path)).checkpoint()
     assert checkpoint.tokenizer.max_length == 512
     assert encode(checkpoint, "auto", [marked("a " * 600 + "{b}")]).shape == (1, 32)
+
+
+def test_a_format_1_encoder_gives_the_released_vectors(marked):
+    with zipfile.ZipFile(Path(__file__).parents[1] / "fixtures/version-1/default.zip") as archive:
+        files = (name for name in archive.namelist() if Path(name).name.startswith("encoder."))
+        arrays = {Path(f).name.rsplit(".", 2)[0]: np.load(archive.open(f)) for f in files}
+    settings, runtime = Settings.load("default"), Runtime(backend="fp32")
+    encoder = TransformerEncoder.from_arrays(arrays, settings, runtime)
+    mention = Batch.of([marked("The ship left {Portland} with a cargo of stone.")]), np.arange(1)
+    vectors = encoder.encode(*mention)
+    np.testing.assert_allclose(vectors.first[0, :3], [-0.18696, -0.01934, -0.03956], atol=1e-4)
+    np.testing.assert_allclose(vectors.context[0, :3], [-0.17994, -0.08869, -0.04639], atol=1e-4)
+    assert encoder.glance(*mention).shape == (1, 0)
 
 
 def test_unknown_back_ends_and_devices_are_refused(checkpoint, marked):
