@@ -1,5 +1,7 @@
 """The `namesake` command. Each one imports what it needs when it runs, so `--help` is quick."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -10,6 +12,8 @@ import typer
 from ..errors import NamesakeError
 from ..progress import showing_progress
 from . import building, converting, curating, editing, evaluating, explaining, linking, reviewing
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer(
     help="Link names in text to your own knowledge base.",
@@ -48,6 +52,9 @@ app.add_typer(kb, name="kb")
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. What a user can put right is a message and the status 1, not a traceback."""
+    if arguments is None:  # The process is ours, and need not sift all that spaCy's imports make.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # Not every console can show every name.
         sys.stdout.reconfigure(errors="backslashreplace")
