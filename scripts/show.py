@@ -2,6 +2,7 @@
 
 import sys
 import textwrap
+from itertools import islice
 from pathlib import Path
 
 import spacy
@@ -17,9 +18,10 @@ def show(pipeline: Path, labelled: Path) -> None:
     nlp = spacy.load(pipeline)
     documents = read_labelled(labelled).documents
     familiar = [d for d in documents if any(mention.is_example for mention in d.mentions)]
-    for document in familiar[:_TEXTS]:
-        print(f"\n{textwrap.shorten(document.text, 400)}")
-        for ent in nlp(document.text).ents:
+    docs = (nlp(document.text) for document in familiar)
+    for doc in islice((doc for doc in docs if doc.ents), _TEXTS):
+        print(f"\n{textwrap.shorten(doc.text, 400)}")
+        for ent in doc.ents:
             if ent._.kb_score is not None:
                 print(f"  {ent.text} -> {ent._.kb_id} ({ent._.kb_score:.2f}, {ent._.kb_reason})")
 
