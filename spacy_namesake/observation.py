@@ -19,10 +19,9 @@ from .kb.labels import Places
 from .names import Namings, parse_names
 from .records import NIL, Document, Entity, Mention
 from .settings import Settings
-from .text.batch import Batch, stems_of
+from .text.batch import Batch
 from .text.hashing import as_terms
 from .text.terms import Lexicon, without_words
-from .text.words import split_texts
 
 _SNIPPET_REACH = 80
 
@@ -104,11 +103,7 @@ class Observation:
         if self.observer.settings.scorer.use_document:
             bags += lexicon.far(batch, rows, as_terms(np.stack(self._hashes[1:], axis=1)))
         owners, words = ranges(batch.first_word, batch.end_word)
-        leaders, _ = split_texts(self._namings[0].leader.tolist())
-        owners = np.r_[owners, leaders.owners]
-        stems = np.r_[batch.stems[words], stems_of(leaders.values.letters)]
-        order = np.argsort(owners, kind="stable")
-        return without_words(bags, Ragged.from_owners(owners[order], stems[order], len(batch)))
+        return without_words(bags, Ragged.from_owners(owners, batch.stems[words], len(batch)))
 
     def glance(self, rows: Array) -> Array:
         some = self.observer.encoder.glance(self.batch, rows)
@@ -169,6 +164,36 @@ def name_hashes(namings: Namings) -> tuple[Array, Array, Array]:
     names, (name, leader) = parse_names(list(numbers)), places.reshape(2, -1)
     fullest = np.where(namings.leader.lengths, leader, name)
     return names.whole[name], names.core[fullest], names.surname[fullest]
+
+
+def blank_examples(names: Sequence[str], source: Source, like: Contexts) -> Examples:
+    """Examples from no text, which count for nothing. `like` gives the widths of vectors."""
+    size, naming = len(names), Namings.of(names)
+    form, identity, _ = name_hashes(naming)
+    nothing, blank = np.zeros(size, np.float32), Strings.of([""] * size)
+    no_keys = Ragged(np.zeros(size + 1, np.int64), np.zeros(0, np.uint64))
+    occurrence = Occurrences(
+        naming=naming,
+        form=form,
+        identity=identity,
+        document=np.zeros(size, np.uint64),
+        chain=np.zeros(size, np.int32),
+        repeats=np.ones(size, np.int32),
+        year=nothing + np.nan,
+        involves=no_keys,
+        given=no_keys,
+    )
+    return Examples(
+        source=np.full(size, source, np.uint8),
+        occurrence=occurrence,
+        span=np.zeros((size, 2), np.int32),
+        document_id=blank,
+        snippet=blank,
+        count=nothing,
+        documents=nothing,
+        weight=nothing,
+        contexts=Ragged(np.zeros(size + 1, np.int64), like[np.arange(0)]),
+    )
 
 
 def as_document(entity: Entity) -> Document:

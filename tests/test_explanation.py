@@ -29,9 +29,13 @@ def test_the_context_counts_for_the_right_entity(core_linker, marked):
     assert words["mercury-planet"] > max(0, words["freddie-mercury"])
 
 
-def test_the_papers_factors_add_up_to_its_score(core_linker, marked):
-    for candidate in core_linker("paper").explain(marked(PLANET), 0).candidates:
-        assert sum(candidate.factors.values()) == pytest.approx(candidate.score, abs=0.011)
+def test_the_papers_factors_add_up_to_its_score(planted):
+    """T is the product of the two embeddings, 0.6. The query's best cosine is 0.96."""
+    linker = planted.linker([("Ann", (1, 0), "a"), ("Ann", (0.6, 0.8), "a")])
+    (candidate,) = linker.explain(planted.document("Ann", (0.8, 0.6)), 0).candidates
+    assert candidate.score == pytest.approx(0.96 / 0.6, abs=0.01)
+    expected = {"mention vector": 0.96, "entity's thresholds": 0.64}
+    assert candidate.factors == pytest.approx(expected, abs=0.011)
 
 
 @pytest.mark.parametrize("preset", ["fast", "paper"])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..columns import Array, group_max, unique_pairs
+from ..kb.examples import Source
 from ..kb.store import KnowledgeBase
 from ..linker import Linker
 from ..names import parse_names
@@ -35,6 +36,8 @@ class Overview:
     names: int
     mentions: int
     """The labelled mentions that went into the KB."""
+    self_labelled: int
+    """How many entities have examples from unlabelled texts."""
     description_only: int
     name_only: int
     shared_names: int
@@ -52,6 +55,10 @@ def describe(linker: Linker, *, top: int = 10) -> Overview:
     rows = kb.rows
     mentions, keys = kb.select(lambda e: e.mentions, rows), kb.select(lambda e: e.key, rows)
     has_examples = kb.context_counts(rows) > 0
+    is_met = kb.select(lambda e: e.documents, rows) > 0
+    examples = kb.examples_of(rows)
+    sources = kb.of_examples(lambda each: each.source, examples.values)
+    guessed = examples.owners[np.isin(sources, (Source.NAMED, Source.INFERRED))]
     names = _NameUse(kb, rows)
     rivals = names.rivals()
     order = np.lexsort((keys, -rivals, mentions, rivals == 0))
@@ -62,7 +69,8 @@ def describe(linker: Linker, *, top: int = 10) -> Overview:
         entities=len(kb),
         names=len(names.bearer_counts),
         mentions=int(mentions.sum()),
-        description_only=int((has_examples & (mentions == 0)).sum()),
+        self_labelled=len(np.unique(guessed)),
+        description_only=int((has_examples & ~is_met).sum()),
         name_only=int((~has_examples).sum()),
         shared_names=int((names.bearer_counts > 1).sum()),
         contested=[names.contest(name) for name in names.most_contested()[:top]],

@@ -11,8 +11,8 @@ from ..columns import Array, group_ranks
 from ..errors import NamesakeError
 from ..kb.store import KnowledgeBase
 from ..linker import Linker
-from ..records import NIL, Document, Link, Mention
 from ..names import parse_names
+from ..records import NIL, Document, Link, Mention
 
 Metrics = dict[str, float | None]
 """Shares from 0 to 1. One is None where nothing was there to count."""

@@ -29,6 +29,8 @@ class Source(IntEnum):
     """Self-labelled by a full name, which is stored cut down to its short form."""
     INFERRED = 5
     """Self-labelled by its context."""
+    INVOLVED = 6
+    """No mention. Its weight is the number of unlabelled documents that involve the entity."""
 
 
 def is_labelled(source: Array) -> Array:

@@ -27,17 +27,17 @@ from .examples import (
 
 # With no more contexts than this, storing their sum would cost more room than it saves time.
 _MOST_UNSUMMED = 3
-# A sum keeps this many terms for each context, counting up to ten contexts.
+# A sum keeps this many terms for each context, counting up to a limit.
 _TERMS_A_CONTEXT = {
     View.TOUCHING: 4,
-    View.NEARBY: 30,
-    View.CAPITALISED: 10,
-    View.YEARS: 3,
-    View.PASSAGE: 50,
-    View.COMPANY: 8,
+    View.NEARBY: 45,
+    View.CAPITALISED: 15,
+    View.YEARS: 5,
+    View.PASSAGE: 75,
+    View.COMPANY: 12,
     View.INVOLVED: 3,
 }
-_MOST_CONTEXTS = 10
+_MOST_CONTEXTS = 16
 
 
 def merge_rows(rows: Sources, settings: Settings) -> Entities:
@@ -101,11 +101,11 @@ def _gathered(
     ranks = group_ranks(owner, is_unread, kind, turn, chance)
 
     order = np.lexsort((ranks, owner))
-    order = order[(ranks[order] < most) | ~is_self_labelled(each.source[order])]
+    own = is_self_labelled(each.source) & ~is_unread
+    order = order[(ranks[order] < most) | ~own[order]]
     is_read = ~is_unread & ((ranks < most) | (each.source <= Source.MIGRATED))
     contexts = each.contexts.values[each.contexts.offsets[order[is_read[order]]]]
     # The self-labelled examples that stay stand for those that go.
-    own = is_self_labelled(each.source)
     group = owner * 2 + (each.source == Source.NAMED)
     whole, kept = (np.bincount(group, each.documents * m) for m in (own, own & (ranks < most)))
     scale = np.where(own, (whole / kept.clip(1e-6))[group], 1).astype(np.float32)

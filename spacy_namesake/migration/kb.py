@@ -12,11 +12,10 @@ import numpy as np
 from ..columns import Array, Ragged, Strings, concat, flatten, unflatten
 from ..kb import listing
 from ..kb.entities import Centres, Similar, Sources
-from ..kb.examples import Contexts, Embeddings, Examples, Occurrences, Source, Terms, stored_terms
+from ..kb.examples import Contexts, Embeddings, Examples, Source, Terms, stored_terms
 from ..kb.merging import merge_rows
 from ..kb.store import KnowledgeBase
-from ..names import Namings
-from ..observation import name_hashes
+from ..observation import blank_examples
 from ..records import Entity
 from ..settings import Settings
 from ..stages import SCORERS
@@ -70,11 +69,9 @@ def _names(read: _Read) -> Ragged[Examples]:
     used = np.flatnonzero(names.values)
     owners, counts = names.owners[used], names.values[used].astype(np.float32)
     share = (read(Array, "documents") / read(Array, "mentions").clip(1)).astype(np.float32)
-    examples = _blank(read, read(Strings, "names.values.text")[used].tolist()).replace(
-        count=counts,
-        documents=counts * share[owners],
-        contexts=Ragged(np.zeros(len(used) + 1, np.int64), _no_contexts(read, 0)),
-    )
+    texts = read(Strings, "names.values.text")[used].tolist()
+    examples = blank_examples(texts, Source.MIGRATED, _no_contexts(read, 0))
+    examples = examples.replace(count=counts, documents=counts * share[owners])
     return Ragged.from_owners(owners, examples, len(names))
 
 
@@ -84,7 +81,7 @@ def _vectors(read: _Read) -> Ragged[Examples]:
         read(Strings, "examples.values.document"),
     )
     vectors = Ragged(read(Array, "examples.offsets"), first)
-    examples = _blank(read, [""] * len(first))
+    examples = _blank(read, len(first))
     examples = examples.replace(
         source=_sources(read)[vectors.owners],
         span=read(Array, "examples.values.span"),
@@ -106,7 +103,7 @@ def _sums(read: _Read) -> Ragged[Examples]:
     contexts = _no_contexts(read, len(rows)).replace(
         terms=stored_terms(sum(others, first)[rows]), context=read(Embeddings, "context")[rows]
     )
-    examples = _blank(read, [""] * len(rows)).replace(
+    examples = _blank(read, len(rows)).replace(
         source=_sources(read)[rows],
         weight=np.ones(len(rows), np.float32),
         contexts=Ragged(np.arange(len(rows) + 1), contexts),
@@ -119,34 +116,11 @@ def _sources(read: _Read) -> Array:
     return np.where(read(Array, "mentions"), Source.MIGRATED, Source.DESCRIPTION).astype(np.uint8)
 
 
-def _blank(read: _Read, names: list[str]) -> Examples:
-    """Examples of these names that count for nothing, each with an empty context."""
-    size, naming = len(names), Namings.of(names)
-    form, identity, _ = name_hashes(naming)
-    nothing, blank = np.zeros(size, np.float32), Strings.of([""] * size)
-    no_keys = Ragged(np.zeros(size + 1, np.int64), np.zeros(0, np.uint64))
-    occurrence = Occurrences(
-        naming=naming,
-        form=form,
-        identity=identity,
-        document=np.zeros(size, np.uint64),
-        chain=np.zeros(size, np.int32),
-        repeats=np.ones(size, np.int32),
-        year=nothing + np.nan,
-        involves=no_keys,
-        given=no_keys,
-    )
-    return Examples(
-        source=np.full(size, Source.MIGRATED, np.uint8),
-        occurrence=occurrence,
-        span=np.zeros((size, 2), np.int32),
-        document_id=blank,
-        snippet=blank,
-        count=nothing,
-        documents=nothing,
-        weight=nothing,
-        contexts=Ragged(np.arange(size + 1), _no_contexts(read, size)),
-    )
+def _blank(read: _Read, size: int) -> Examples:
+    """Examples that count for nothing, each with an empty context."""
+    contexts = _no_contexts(read, size)
+    examples = blank_examples([""] * size, Source.MIGRATED, contexts)
+    return examples.replace(contexts=Ragged(np.arange(size + 1), contexts))
 
 
 def _no_contexts(read: _Read, size: int) -> Contexts:

@@ -71,6 +71,9 @@ _ZEROS = {
 # These say again what the old features were fitted to say, so their starting weights would count
 # it twice.
 _COUNTED_ALREADY = (
+    "its own word",
+    "rarity of a full name",
+    "rarity of a word",
     "share of documents",
     "words of the description",
     "passage and description",
@@ -84,7 +87,7 @@ def upgraded(arrays: Mapping[str, Array]) -> dict[str, Array]:
         lexical=_network(arrays, "scorer.lexical", features.LEXICAL),
         full=_network(arrays, "scorer.full", features.ALL),
         exit_confidence=arrays["scorer.exit_confidence"],
-        unknown_is_nil=arrays["scorer.unknown_is_nil"],
+        unknown_is_nil=np.full(2, arrays["scorer.unknown_is_nil"]),
         calibration=np.array([1.0, 0.0]),
         calendar=np.zeros(0, np.float32),
     )
@@ -111,5 +114,6 @@ def _network(arrays: Mapping[str, Array], name: str, declared: Sequence[Feature[
         weights=np.pad(weights, [(0, len(_COUNTED_ALREADY)), (0, 0)]),
         biases=(biases + (np.array(zeros) - centre) @ weights).astype(np.float32),
         output=output,
+        neutral=np.pad(centre - zeros, (0, len(_COUNTED_ALREADY))),
     )
     return network.reading(declared)

@@ -109,6 +109,12 @@ class Evidence:
         return self.profiles.read.lengths[self.profile] > 0
 
     @cached_property
+    def reliability(self) -> Array:
+        """How far the entity's contexts are surely its own: 1, but for a few doubtful ones."""
+        read, weights = self.profiles.read, self.profiles.column(attrgetter("weight"))
+        return np.bincount(read.owners, weights[read.values], len(read)).clip(max=1)[self.profile]
+
+    @cached_property
     def description(self) -> Array:
         """The number of the example that is the entity's description, or -1."""
         members = self.profiles.members

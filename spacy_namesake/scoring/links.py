@@ -6,10 +6,9 @@ from ..columns import Array
 from ..kb.examples import Source
 from ..kb.labels import Found, Places
 from ..kb.store import KnowledgeBase
-from ..records import NIL, Link, Reason
+from ..records import MAX_CANDIDATES, NIL, Link, Reason
 from .base import Scores
 
-MAX_CANDIDATES = 10
 STRANGER_COST = 1.5
 """Linking a stranger is worse than missing a link, so a candidate needs these odds over NIL."""
 

@@ -25,13 +25,16 @@ class Network:
     """Shape (1 + hidden,)."""
     output: Array
     """Shape (hidden,)."""
+    neutral: Array
+    """The value at which each feature is said to count for nothing. Shape (features,)."""
 
     @classmethod
     def starting(cls, features: Sequence[Feature[Any]]) -> Self:
         """The declared weights, and no hidden units."""
         weights = np.array([[feature.weight] for feature in features], np.float32)
         names = Strings.of(feature.name for feature in features)
-        return cls(names, weights, np.zeros(1, np.float32), np.zeros(0, np.float32))
+        bias, neutral = np.zeros(1, np.float32), np.zeros(len(features), np.float32)
+        return cls(names, weights, bias, np.zeros(0, np.float32), neutral)
 
     def reading(self, features: Sequence[Feature[Any]]) -> Self:
         """For these inputs. A feature that is new to the network gets its starting weight."""
@@ -39,7 +42,13 @@ class Network:
         start = self.starting(features)
         padded = np.pad(start.weights, [(0, 0), (0, len(self.output))])
         weights = [saved.get(f.name, row) for f, row in zip(features, padded, strict=True)]
-        return replace(self, features=start.features, weights=np.array(weights, np.float32))
+        neutral = dict(zip(self.features.tolist(), self.neutral, strict=True))
+        return replace(
+            self,
+            features=start.features,
+            weights=np.array(weights, np.float32),
+            neutral=np.array([neutral.get(feature.name, 0) for feature in features], np.float32),
+        )
 
     def logits(self, inputs: Array) -> Array:
         """Each pair's log odds against NIL. `inputs` has the shape (pairs, features)."""
@@ -47,6 +56,10 @@ class Network:
         for some in slices(len(inputs), _PAIRS_AT_ONCE):
             logits[some] = self.layers(inputs[some])[0]
         return logits
+
+    def without(self, inputs: Array, is_left_out: Array) -> Array:
+        """The logits, with some features at their neutral values."""
+        return self.logits(np.where(is_left_out[: len(self.neutral)], self.neutral, inputs))
 
     def layers(self, inputs: Array) -> tuple[Array, Array]:
         """The logits, and the values of the hidden units."""

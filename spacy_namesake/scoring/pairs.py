@@ -7,20 +7,25 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..attributes import PERSON, as_type
 from ..candidates.shortlist import Candidates, shortlist
 from ..columns import Array, Ragged, group_max, group_ranks
 from ..kb.index import stranger_keys
 from ..kb.profiles import Profiles
 from ..kb.store import KnowledgeBase
-from ..names import Namings
+from ..names import Namings, parse_name, vocabulary
 from . import features
 from .evidence import Evidence, NameEvidence
-from .features.declaration import Feature
+from .features.declaration import NAME, Feature
 from .queries import Queries
 
 _STRANGERS_A_NAME = 12
+# Whoever gave a mention its candidates vouched for their names, which then say this much less.
+_GIVEN_NAME_SHARE = 0.2
 # A name contends if its starting log odds are within this of the best candidate's.
 _CONTENDING_RANGE = 2.5
+# Below these log odds, no context makes up for a name.
+_UNFITTING = -8
 
 
 @dataclass(frozen=True)
@@ -90,6 +95,13 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.inputs)
 
+    @property
+    def unknown(self) -> Array:
+        """The mentions for which no candidate's name comes into question."""
+        mention, odds = self.evidence.mention, self.name_odds
+        best = group_max(mention, odds, len(self.evidence.queries), empty=-np.inf)
+        return np.flatnonzero(best < _UNFITTING)
+
     def encoded(self, pairs: Array) -> Array:
         """The inputs of whole chains' pairs. Shape (pairs, len(features.ALL))."""
         more = _measured(features.ENCODED, self.evidence.of_pairs(pairs))
@@ -114,9 +126,28 @@ def fitting_names(namings: Namings, kb: KnowledgeBase) -> tuple[Array, Array]:
     return candidates.mention[fits], candidates.row[fits]
 
 
+def is_no_name(namings: Namings) -> Array:
+    """1 for such as "your mother" and "B.", or else 0. That the KB lacks these says little."""
+
+    def is_unnamed(text: str, language: str, label: str) -> bool:
+        name = parse_name(text)
+        if label and as_type(label) != PERSON:  # Things are often named by ordinary words.
+            return False
+        are_ordinary = all(
+            vocabulary.is_word(word, language) or vocabulary.is_capitalised_noun(word, language)
+            for word in name.words
+        )
+        return name.is_abbreviated or are_ordinary or (text[:1].islower() and not text.islower())
+
+    columns = (column.tolist() for column in (namings.name, namings.language, namings.label))
+    return np.array([is_unnamed(*each) for each in zip(*columns, strict=True)], np.int64)
+
+
 def _by_name(evidence: NameEvidence) -> tuple[Array, Array]:
     """The features of the names, and the log odds by their starting weights."""
     inputs = _measured(features.OF_NAMES, evidence)
+    is_of_name = np.array([feature.kind == NAME for feature in features.OF_NAMES])
+    inputs[evidence.candidates.is_given[:, None] & is_of_name] *= _GIVEN_NAME_SHARE
     return inputs, inputs @ np.array([feature.weight for feature in features.OF_NAMES], np.float32)
 
 

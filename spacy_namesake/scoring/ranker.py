@@ -12,7 +12,7 @@ from ..settings import Settings
 from . import features
 from .base import Scores
 from .network import Network, softmax_with_nil
-from .pairs import Pairs
+from .pairs import Pairs, is_no_name
 from .queries import Queries
 
 NEVER_ENCODE, ALWAYS_ENCODE = 0.0, 2.0
@@ -38,7 +38,7 @@ class Ranker:
     exit_confidence: Array
     """A mention is encoded if the lexical network is less sure of it than this. A scalar."""
     unknown_is_nil: Array
-    """How often a name that has no candidate is a stranger. A scalar."""
+    """How often a mention that no candidate fits is a stranger's. Shape (2,): see `is_no_name`."""
     calibration: Array
     """What a dev set says to multiply the log odds by, and to add to an entity's. Shape (2,)."""
     calendar: Array
@@ -59,7 +59,8 @@ class Ranker:
         mention, is_entity = evidence.mention, ~evidence.is_stranger
         logits = self.calibrated(judgement.logits, evidence.is_stranger)
         scores, nil = answer_probabilities(logits, mention, evidence.is_stranger, len(seen))
-        nil[np.bincount(mention, minlength=len(seen)) == 0] = self.unknown_is_nil
+        unknown = judgement.pairs.unknown
+        nil[unknown] *= self.unknown_is_nil[is_no_name(seen.occurrences.naming[unknown])]
         return Scores(mention[is_entity], evidence.row[is_entity], scores[is_entity], nil)
 
     def factors(self, seen: Queries, kb: KnowledgeBase) -> Mapping[str, Array]:
@@ -68,9 +69,8 @@ class Ranker:
         pairs, kinds = judgement.pairs, np.array([feature.kind for feature in features.ALL])
         factors = {}
         for kind in dict.fromkeys(kinds.tolist()):
-            stays = kinds != kind
-            without = self.lexical.logits(pairs.inputs * stays[: len(features.LEXICAL)])
-            without[judgement.encoded] = self.full.logits(judgement.encoded_inputs * stays)
+            without = self.lexical.without(pairs.inputs, kinds == kind)
+            without[judgement.encoded] = self.full.without(judgement.encoded_inputs, kinds == kind)
             effects = (judgement.logits - without) * self.calibration[0]
             factors[kind] = effects[~pairs.evidence.is_stranger]
         return factors

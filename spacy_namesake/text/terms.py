@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 from ..columns import Array, Ragged, Strings, group_ranks, ranges
 from .batch import Batch
 from .hashing import TERM_SPACE, as_terms, hash_rows, mix
+from .passages import cut_passages
 from .years import read_years, year_terms
 
 VIEW_SHIFT = 27
@@ -23,7 +24,6 @@ _RARITY_POWER = 1.6
 _TOUCHING_WORDS = 2
 _NEARBY_WORDS = 48
 _HALF_WEIGHT_DISTANCE = 4
-_PASSAGE_WORDS = 700
 # Every example stores its passage, so it keeps only the rarest terms.
 _PASSAGE_TERMS = 128
 _COMPANY_MENTIONS = 12
@@ -202,18 +202,6 @@ def _involved(batch: Batch) -> Ragged[Array]:
 
 
 def _count_passages(batch: Batch) -> tuple[csr_array, Array]:
-    """Cut each document into equal passages: their term counts, and each mention's passage."""
-    lengths = batch.words.lengths
-    parts = np.maximum(-(-lengths // _PASSAGE_WORDS), 1)
-    firsts = np.cumsum(parts) - parts
-
-    def passage_of(document: Array, word: Array) -> Array:
-        place = (word - batch.words.offsets[document]) * parts[document]
-        return firsts[document] + np.minimum(
-            place // np.maximum(lengths[document], 1), parts[document] - 1
-        )
-
-    words = np.flatnonzero(~batch.words.values.is_punctuation)
-    owners = passage_of(batch.words.owners[words], words)
-    terms = Ragged.from_owners(owners, batch.stems[words], int(parts.sum()))
-    return as_matrix(terms, np.ones(len(words))), passage_of(batch.document, batch.first_word)
+    """The term counts of the passages, and each mention's passage."""
+    terms, passage = cut_passages(batch)
+    return as_matrix(terms, np.ones(len(terms.values))), passage

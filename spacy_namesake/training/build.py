@@ -66,6 +66,9 @@ def build(
     kb = editing.add_parts(KnowledgeBase.of(merge_rows(rows, settings)), parts, observer)
     kb = editing.add_listed(kb, intake.entities[len(first_listed) :], observer)
 
+    if not len(kb):
+        raise NamesakeError("The KB would be empty: a later NIL replaces every other label.")
+
     linker = Linker(observer, kb, SCORERS[settings.scorer.kind].trainer.untrained(settings))
     summary = replace(intake.summary(kb), new=editing.namesakes_of(kb, intake.new_ids))
     linker, summary = _fitted(linker, summary, part, sample)

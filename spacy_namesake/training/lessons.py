@@ -6,13 +6,14 @@ Hiding rivals too keeps the length of a candidate list from giving the answer aw
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 
 from ..columns import Array, Ragged, Table, concat, group_max
 from ..kb.examples import Source
 from ..kb.store import KnowledgeBase
-from ..scoring.pairs import Pairs, find_candidates
+from ..scoring.pairs import Pairs, find_candidates, is_no_name
 from ..scoring.queries import StoredQueries
 
 # These bound the time and memory of a fit. More lessons than this change little.
@@ -53,9 +54,8 @@ class Course:
     lessons: Lessons
     names: int
     """How many different ones they have."""
-    unknown: int
-    """How many mentions had no candidate, and so gave no lesson."""
-    unknown_strangers: int
+    unknown: Array
+    """The sum of `count_unknown`."""
 
 
 def make_lessons(
@@ -74,14 +74,13 @@ def make_lessons(
     simulates = Source.NAMED not in sources
     hidden_share = max(_STRANGER_SHARE - is_stranger.mean(), 0) * simulates
     parts: list[Lessons] = []
-    forms, unknown, unknown_strangers = [], 0, 0
+    forms, unknown = [], np.zeros((2, 2))
     for some in whole_documents(kb.of_examples(lambda each: each.occurrence.document, numbers)):
         queries = StoredQueries.of(kb.of_examples(lambda each: each, numbers[some]), kb)
         candidates = find_candidates(queries, kb, held_out=True)
-        is_unknown = np.bincount(candidates.mention, minlength=len(queries)) == 0
-        is_gone = is_stranger[some] | (kb.select(lambda e: e.documents, rows[some]) < 1.5)
-        unknown += int(is_unknown.sum())
-        unknown_strangers += int((is_unknown & is_gone).sum())
+        # An entity that has no other source is a stranger to the KB without this document.
+        is_gone = kb.select(attrgetter("documents"), rows[some]) < 1.5
+        is_gone &= kb.select(attrgetter("details"), rows[some]).lengths == 0
         forms.append(queries.occurrences.form)
 
         versions = [(candidates, 1 - hidden_share)]
@@ -92,8 +91,10 @@ def make_lessons(
                 (candidates[np.flatnonzero(is_shown | is_right)], 1 - hidden_share),
                 (candidates[np.flatnonzero(is_shown & ~is_right)], hidden_share),
             ]
-        for shown, weight in versions:
+        for number, (shown, weight) in enumerate(versions):
             pairs = Pairs.of(queries, kb, calendar, held_out=True, candidates=shown)
+            if not number:
+                unknown += count_unknown(pairs, is_gone | is_stranger[some], np.ones(len(queries)))
             inputs = pairs.encoded(np.arange(len(pairs))) if encodes else pairs.inputs
             lessons = lessons_of(pairs, inputs, rows[some], np.full(len(queries), weight))
             chains = lessons.chain + len(parts) * 2 * _MOST_EXAMPLES
@@ -105,7 +106,17 @@ def make_lessons(
         if sum(len(part.choices.values) for part in parts) > _MOST_PAIRS * len(versions):
             break
     names = len(np.unique(np.concatenate(forms)))
-    return Course(concat(parts), names, unknown, unknown_strangers)
+    return Course(concat(parts), names, unknown)
+
+
+def count_unknown(pairs: Pairs, is_stranger: Array, weight: Array) -> Array:
+    """How many mentions no candidate fits, then how many of those are strangers. Shape (2, 2).
+
+    The columns are the values of `is_no_name`. The arrays have a row a mention.
+    """
+    unknown = pairs.unknown
+    kind = is_no_name(pairs.evidence.occurrences.naming[unknown])
+    return np.array([np.bincount(kind, w[unknown], 2) for w in (weight, weight * is_stranger)])
 
 
 def _chosen(kb: KnowledgeBase, sources: Sequence[Source]) -> tuple[Array, Array]:

@@ -13,7 +13,7 @@ from ..kb.store import KnowledgeBase
 from ..linker import Linker, batched
 from ..records import Document
 from ..scoring import features
-from ..scoring.features.counts import POPULARITY, RIVALS, SHORT_FORM
+from ..scoring.features.counts import EXAMPLES, POPULARITY, RIVALS, SHORT_FORM
 from ..scoring.features.declaration import Feature
 from ..scoring.links import STRANGER_COST
 from ..scoring.network import Network
@@ -26,7 +26,7 @@ from ..scoring.ranker import (
 )
 from ..settings import Settings
 from ..text.batch import Batch
-from .lessons import Course, Lessons, lessons_of, make_lessons
+from .lessons import Course, Lessons, count_unknown, lessons_of, make_lessons
 from .network import averaged, fit_calibration, fit_network, widened
 
 _Features = Sequence[Feature[Any]]
@@ -36,11 +36,11 @@ _FEWEST_TO_TEACH = 25
 # Few lessons are held closer to the prior: they come from few names, and share their accidents.
 _LESSONS, _PENALTIES = (100, 700), (8, 1.5)
 # Full names that were cut down are only like the short forms that a text really has.
-_NAMED_PENALTY = 20
+_NAMED_PENALTY = 30
 _FEWEST_FOR_EXITS = 400
 _LOWEST_EXIT = 0.7
-# Before any is seen, nine in ten names with no candidate are taken to be strangers.
-_UNKNOWN_PRIOR, _UNKNOWN_PRIOR_WEIGHT = 0.9, 10
+# How often a mention that no candidate fits is a stranger's, before any is seen: a name, and not.
+_UNKNOWN_PRIOR, _UNKNOWN_PRIOR_WEIGHT = (0.95, 0.7), 10
 _CALENDAR_DATES, _CALENDAR_ENTITIES = 256, 20_000
 
 
@@ -78,9 +78,12 @@ def fit(linker: Linker, part: Part | None = None) -> Ranker:
     lexical = trained(start.lexical, features.LEXICAL)
     full = trained(start.full, features.ALL) if encodes else start.full
     ranker = replace(start, lexical=lexical, full=full, calendar=calendar)
+    if named and not has_sums:
+        # What is no name is as likely a stranger's as a short form is.
+        strangers = np.array([[0, len(named.lessons)], [0, named.lessons.is_stranger.sum()]])
+        ranker = replace(ranker, unknown_is_nil=_blend(ranker.unknown_is_nil, strangers))
     if labelled:
-        unknown = _blend(_UNKNOWN_PRIOR, labelled.unknown_strangers, labelled.unknown)
-        ranker = replace(ranker, unknown_is_nil=unknown)
+        ranker = replace(ranker, unknown_is_nil=_blend(ranker.unknown_is_nil, labelled.unknown))
     courses = [c for c in (labelled, named) if c and c.lessons.weight.sum() >= _FEWEST_FOR_EXITS]
     if encodes and settings.scorer.exit_cost and courses:
         confidence = _exit_confidence(ranker, courses[0].lessons, settings.scorer.exit_cost)
@@ -92,7 +95,7 @@ def calibrate(linker: Linker, dev: Sequence[Document]) -> Linker:
     """Fit the probabilities to `dev`, which knows best how common strangers are."""
     ranker, kb = linker.scorer, linker.kb
     assert isinstance(ranker, Ranker)
-    parts, logits, unknown, unknown_strangers = [], [], 0, 0
+    parts, logits, unknown = [], [], np.zeros((2, 2))
     for documents in batched(dev, lambda document: document):
         batch = Batch.of(documents)
         judgement = ranker.judge(linker.observer.observe(batch), kb, held_out=True)
@@ -100,13 +103,11 @@ def calibrate(linker: Linker, dev: Sequence[Document]) -> Linker:
         weight = np.array([bool(mention.entity) for mention in batch.mentions], float)
         parts.append(lessons_of(judgement.pairs, judgement.pairs.inputs[:, :0], gold, weight))
         logits.append(judgement.logits)
-        weight[judgement.pairs.evidence.mention] = 0
-        unknown += int(weight.sum())
-        unknown_strangers += int(weight[gold < 0].sum())
+        unknown += count_unknown(judgement.pairs, gold < 0, weight)
     calibrated = replace(
         ranker,
         calibration=fit_calibration(concat(parts), np.concatenate(logits)),
-        unknown_is_nil=_blend(float(ranker.unknown_is_nil), unknown_strangers, unknown),
+        unknown_is_nil=_blend(ranker.unknown_is_nil, unknown),
     )
     return replace(linker, scorer=calibrated)
 
@@ -141,13 +142,17 @@ def _on_labels(
     # Counts leak, as a held-out mention leaves its entity one short, and they vary only from name
     # to name. Noise hides the leak, and trusts them less when names are few.
     is_count = np.array([feature.kind in (POPULARITY, RIVALS) for feature in declared])
+    is_count &= inputs.std(axis=0) > 1e-4
     noise = (is_count * (0.2 + 2 / np.sqrt(course.names + 1))).astype(np.float32)
     noisy = (
         inputs + noise * rng.standard_normal(inputs.shape, np.float32) for _ in range(_NETWORKS)
     )
-    return averaged(
+    network = averaged(
         [fit_network(lessons, x, widened(prior), declared, penalty=penalty, rng=rng) for x in noisy]
     )
+    # A count is much or little only beside the KB's others.
+    is_relative = np.array([feature.kind in (POPULARITY, RIVALS, EXAMPLES) for feature in declared])
+    return replace(network, neutral=inputs.mean(axis=0) * is_relative)
 
 
 def _survey(kb: KnowledgeBase) -> tuple[Array, bool]:
@@ -187,5 +192,6 @@ def _are_right(logits: Array, lessons: Lessons) -> Array:
     )
 
 
-def _blend(prior: float, hits: int, trials: int) -> Array:
-    return np.array((hits + prior * _UNKNOWN_PRIOR_WEIGHT) / (trials + _UNKNOWN_PRIOR_WEIGHT))
+def _blend(prior: Array, counts: Array) -> Array:
+    trials, strangers = counts
+    return (strangers + prior * _UNKNOWN_PRIOR_WEIGHT) / (trials + _UNKNOWN_PRIOR_WEIGHT)

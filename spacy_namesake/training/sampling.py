@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import compress
 
 from ..kb.store import KnowledgeBase
 from ..linker import batched
@@ -21,6 +22,8 @@ class Sample:
     """Each names somebody who could be in the KB. None has a label."""
     weights: dict[int, float]
     """For a surname's hash, how many documents of the collection one of the sample stands for."""
+    involved: Counter[str]
+    """For an entity's id, how many documents of the collection involve it."""
     total: int
     """How many documents were read."""
 
@@ -29,9 +32,12 @@ def draw_sample(documents: Iterable[Document], kb: KnowledgeBase) -> Sample:
     """Read the documents once. The sample does not depend on their order, and has none twice."""
     kept: dict[int, tuple[Document, frozenset[int]]] = {}
     seen: Counter[int] = Counter()
+    involved: Counter[str] = Counter()
     total, load = 0, 0.0
     for group in batched(documents, lambda document: document):
         total += len(group)
+        ids = [id for document in group for id in document.involves]
+        involved.update(compress(ids, kb.find(ids) >= 0))
         surnames = _surnames({d.name(m) for d in group for m in d.mentions}, kb)
         for document in group:
             check_document(document)
@@ -47,7 +53,7 @@ def draw_sample(documents: Iterable[Document], kb: KnowledgeBase) -> Sample:
     kept = _pruned(kept)
     sampled = Counter(surname for _, own in kept.values() for surname in own)
     weights = {surname: seen[surname] / count for surname, count in sampled.items()}
-    return Sample([kept[key][0] for key in sorted(kept)], weights, total)
+    return Sample([kept[key][0] for key in sorted(kept)], weights, involved, total)
 
 
 def _surnames(names: set[str], kb: KnowledgeBase) -> dict[str, int]:

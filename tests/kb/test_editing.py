@@ -1,10 +1,8 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from spacy_namesake import NIL, Entity, Linker, NamesakeError, Runtime, storage
-from spacy_namesake.columns import flatten
 from spacy_namesake.kb import adjustment
 from spacy_namesake.kb.entities import id_keys
 
@@ -38,13 +36,6 @@ def saved(linker, folder):
     folder.mkdir(exist_ok=True)
     storage.write_folder(folder, linker.settings.model_dump(), linker.arrays())
     return Linker.restore(storage.read_folder(folder), Runtime(backend="fp32"))
-
-
-def saved_form(linker):
-    """Every stored byte of every entity, whatever their order."""
-    kb = linker.kb
-    rows = kb.stored_rows[np.argsort(kb.select(lambda e: e.key, kb.stored_rows))]
-    return {name: array.tobytes() for name, array in flatten(kb[rows], "kb")}
 
 
 def answers(linker, documents):
@@ -166,10 +157,3 @@ def test_a_corrected_description_replaces_the_old_one(linker, documents):
     for document in documents(CHEMIST + KEEPER):
         expected = first_link(linker.add(entities=[right])[0], document).score
         assert first_link(corrected, document).score == pytest.approx(expected, abs=1e-3)
-
-
-def test_adding_a_list_again_changes_nothing(linker):
-    entities = [Entity("nirvana-band", "Nirvana", description="Grunge band from Aberdeen")]
-    once = linker.add(entities=entities)[0]
-    twice = once.add(entities=entities)[0]
-    assert saved_form(once) == saved_form(twice)

@@ -45,11 +45,11 @@ def test_a_precision_raises_the_threshold_and_holds(core_linker, dev_documents, 
     assert after["precision"] > before["precision"] + 0.05
 
 
-def test_a_precision_needs_no_dev_set(core_linker, train_documents, test_documents):
-    strict, _ = build(train_documents, FAST, precision=0.7)
-    before, after = (evaluate(x, test_documents).metrics() for x in (core_linker("fast"), strict))
-    assert after["precision"] >= 0.7 > before["precision"]
-    assert after["recall"] > 0.1
+def test_a_later_precision_can_lower_the_threshold_again(core_linker, dev_documents):
+    strict = calibrate(core_linker("fast"), dev_documents, 0.75)
+    lowered, plain = (calibrate(x, dev_documents, 0.5) for x in (strict, core_linker("fast")))
+    assert lowered.settings == plain.settings
+    assert lowered.settings.scorer.threshold < strict.settings.scorer.threshold
 
 
 def test_a_precision_that_the_data_cannot_support_is_refused(core_linker, dev_documents):
@@ -69,7 +69,11 @@ def test_a_dev_set_full_of_strangers_makes_the_linker_wary(core_linker, dev_docu
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"precision": 95}, "For 95%, give 0.95"), ({"dev": "unlabelled"}, "dev set has no labelled")],
+    [
+        ({"precision": 95}, "For 95%, give 0.95"),
+        ({"precision": 0.9}, "Give a dev set"),
+        ({"dev": "unlabelled"}, "dev set has no labelled"),
+    ],
 )
 def test_bad_options_are_refused(marked, options, message):
     if "dev" in options:

@@ -27,7 +27,7 @@ def _likeness(
 
 
 def _words(view: View, neutral: float = 0) -> Callable[[Evidence], Array]:
-    return lambda e: e.term_likeness[0][:, view] - neutral * e.has_context
+    return lambda e: (e.term_likeness[0][:, view] - neutral) * e.reliability
 
 
 def _described_words(view: View) -> Callable[[Evidence], Array]:
@@ -37,7 +37,7 @@ def _described_words(view: View) -> Callable[[Evidence], Array]:
 def _meaning(name: str) -> Callable[[Evidence], Array]:
     def measure(evidence: Evidence) -> Array:
         cosines = evidence.vector_likeness(name)
-        return cosines - NEUTRAL_MEANING * (cosines != 0)
+        return (cosines - NEUTRAL_MEANING * (cosines != 0)) * evidence.reliability
 
     return measure
 
@@ -61,31 +61,31 @@ def _name_words(evidence: Evidence) -> Array:
 
 
 OF_WORDS: tuple[Feature[Evidence], ...] = (
-    _likeness("touching", WORDS, _words(View.TOUCHING), 0.1),
-    _likeness("nearby", WORDS, _words(View.NEARBY, NEUTRAL_WORDS), 0.4),
+    _likeness("touching", WORDS, _words(View.TOUCHING), 0.2),
+    _likeness("nearby", WORDS, _words(View.NEARBY, NEUTRAL_WORDS), 0.3),
     _likeness("capitalised", WORDS, _words(View.CAPITALISED), 0.4),
-    _likeness("name words", WORDS, _name_words, 0.3),
-    Feature("years", "years", _words(View.YEARS), 0.5, 1),
+    _likeness("name words", WORDS, _name_words, 0.4),
+    Feature("years", "years", _words(View.YEARS), 0.6, 1),
     Feature("other years", "years", _unlike(View.YEARS), -1.0, -1),
-    _likeness("passage", DOCUMENT, _words(View.PASSAGE, NEUTRAL_WORDS), 0.7),
-    _likeness("pooled nearby", DOCUMENT, _pooled(_words(View.NEARBY, NEUTRAL_WORDS)), 0.4),
+    _likeness("passage", DOCUMENT, _words(View.PASSAGE, NEUTRAL_WORDS), 0.6),
+    _likeness("pooled nearby", DOCUMENT, _pooled(_words(View.NEARBY, NEUTRAL_WORDS)), 0.3),
     _likeness("company", PEOPLE, _words(View.COMPANY), 0.2),
     Feature("same people involved", PEOPLE, _words(View.INVOLVED), 1.0, 1),
-    _likeness("words of the description", DESCRIPTION, _described_words(View.NEARBY), 0.1),
-    _likeness("passage and description", DESCRIPTION, _described_words(View.PASSAGE), 0.1),
-    _likeness("glance", MEANING, _meaning("glance"), 0.3),
-    _likeness("pooled glance", DOCUMENT, _pooled(_meaning("glance")), 0.2),
+    _likeness("words of the description", DESCRIPTION, _described_words(View.NEARBY), 0.0),
+    _likeness("passage and description", DESCRIPTION, _described_words(View.PASSAGE), 0.0),
+    _likeness("glance", MEANING, _meaning("glance"), 0.15),
+    _likeness("pooled glance", DOCUMENT, _pooled(_meaning("glance")), 0.15),
     _likeness("nearest glance", MEANING, lambda e: e.nearest_likeness("glance"), 0.0),
-    _likeness("glance at description", DESCRIPTION, lambda e: e.described_likeness("glance"), 0.1),
+    _likeness("glance at description", DESCRIPTION, lambda e: e.described_likeness("glance"), 0.0),
 )
 
 ENCODED: tuple[Feature[Evidence], ...] = (
-    _likeness("context", MEANING, _meaning("context"), 0.5),
+    _likeness("context", MEANING, _meaning("context"), 0.4),
     _likeness("pooled context", DOCUMENT, _pooled(_meaning("context")), 0.4),
     _likeness("nearest context", MEANING, lambda e: e.nearest_likeness("context"), 0.0),
     # The first token of a description knows little but the name, so only mentions count.
     _likeness("first token", MEANING, lambda e: e.nearest_likeness("first"), 0.0),
     _likeness(
-        "meaning of the description", DESCRIPTION, lambda e: e.described_likeness("context"), 0.2
+        "meaning of the description", DESCRIPTION, lambda e: e.described_likeness("context"), 0.0
     ),
 )

@@ -38,10 +38,30 @@ def _popularity(evidence: Evidence) -> Array:
     return (logs - mean).clip(max=3) * is_given * evidence.is_contender
 
 
+def _described_above_rivals(evidence: Evidence) -> Array:
+    """Where a list describes only some of a name's bearers, those are the ones that matter."""
+    is_listed = ~evidence.is_stranger
+    is_described = evidence.description >= 0
+    share = evidence.over_contenders(is_described) / evidence.over_contenders(is_listed).clip(1)
+    return (is_described - share) * is_listed * evidence.is_contender
+
+
 def _named_in_full(evidence: Evidence) -> Array:
     profiles = evidence.profiles
     documents = profiles.column(attrgetter("documents")) * (profiles.source == Source.NAMED)
     return np.log1p(profiles.total(documents))[evidence.profile]
+
+
+def _involved_in(evidence: Evidence) -> Array:
+    """Those who write and get letters are written about too."""
+    profiles = evidence.profiles
+    documents = profiles.column(attrgetter("weight")) * (profiles.source == Source.INVOLVED)
+    return np.log1p(profiles.total(documents))[evidence.profile]
+
+
+def _doubtful_stranger(evidence: Evidence) -> Array:
+    """The log of the chance that a stranger who was only guessed at is there at all."""
+    return np.log(evidence.documents.clip(_UNSEEN_USES**2, 1)) * evidence.is_stranger
 
 
 def _rivals(evidence: Evidence) -> Array:
@@ -66,15 +86,19 @@ FEATURES: tuple[Feature[Evidence], ...] = (
     ),
     Feature("documents", POPULARITY, lambda e: np.log(np.maximum(e.documents, 1))),
     Feature("named in full", POPULARITY, _named_in_full),
+    Feature("involved in documents", POPULARITY, _involved_in, 1.0, 1),
+    Feature("described above rivals", POPULARITY, _described_above_rivals, 2.5, 1),
     Feature("popularity", POPULARITY, _popularity, 0.7, 1),
     Feature("share of mentions", NAME, lambda e: (e.uses + 0.1) / (e.mentions + 0.2) - 0.5, 0.5, 1),
     Feature("uses of the name", RIVALS, lambda e: np.log1p(_all_uses(e))),
     Feature("candidates", RIVALS, lambda e: np.log1p(_rivals(e))),
     Feature("no rival", RIVALS, lambda e: _rivals(e) == 0),
     Feature("known stranger", RIVALS, lambda e: e.is_stranger),
+    Feature("doubtful stranger", RIVALS, _doubtful_stranger, 1.0, 1),
     Feature("described", EXAMPLES, lambda e: e.description >= 0),
     Feature("description only", EXAMPLES, lambda e: e.has_context & (e.documents == 0)),
-    Feature("name only", EXAMPLES, lambda e: ~e.has_context),
+    # Where there is nothing to compare a context with, the name has to do.
+    Feature("name only", EXAMPLES, lambda e: ~e.has_context, 1.0),
     Feature("scarcity", EXAMPLES, lambda e: 1 / np.maximum(e.documents, 1) - 1),
     Feature("repeats", DOCUMENT, lambda e: np.log(e.occurrences.repeats[e.mention])),
     # Training never sees this: it holds the mention's own document out.

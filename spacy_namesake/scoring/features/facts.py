@@ -15,8 +15,8 @@ DATES, PEOPLE = "dates", "people of the document"
 
 # Few are written about by name before this age.
 _CHILDHOOD_YEARS = 16
-# The dead are still written about, so that evidence grows slowly, by the log of such spans.
-_MOURNING_YEARS = 3
+# The dead are still written about, so that evidence grows by the log of such spans, and stops.
+_MOURNING_YEARS, _LONG_DEAD_YEARS = 3, 20
 # An entity's own dates outweigh the collection's once it has more documents than this.
 _PRIOR_DOCUMENTS = 1.5
 _LEAST_DENSITY = 0.003
@@ -43,6 +43,11 @@ def _is_child(evidence: Evidence) -> Array:
 def _beyond(years: Array) -> Array:
     """The log of a span of years that is positive, or else 0."""
     return np.log1p(np.nan_to_num(years).clip(0))
+
+
+def _dead(evidence: Evidence) -> Array:
+    years = np.minimum(_year(evidence) - evidence.listed("died"), _LONG_DEAD_YEARS)
+    return _beyond(years / _MOURNING_YEARS)
 
 
 def _described_years(evidence: Evidence) -> tuple[Array, Array]:
@@ -97,11 +102,9 @@ FEATURES: tuple[Feature[Evidence], ...] = (
     # A year of grace allows for dates that give only the year.
     Feature("unborn", DATES, lambda e: _age(e) < -1, -12.0, -1),
     Feature("a child", DATES, _is_child, -2.5, -1),
-    Feature(
-        "dead", DATES, lambda e: _beyond((_year(e) - e.listed("died")) / _MOURNING_YEARS), -1.0, -1
-    ),
+    Feature("dead", DATES, _dead, -1.0, -1),
     Feature("before its years", DATES, lambda e: _beyond(_described_years(e)[0]), -0.7, -1),
-    Feature("after its years", DATES, lambda e: _beyond(_described_years(e)[1]), -0.3, -1),
+    Feature("after its years", DATES, lambda e: _beyond(_described_years(e)[1]), -0.2, -1),
     Feature("named that season", DATES, lambda e: _in_season(e, 0.2), 0.5, 1),
     Feature("named in those years", DATES, lambda e: _in_season(e, 2.0), 0.7, 1),
     Feature("involved", PEOPLE, lambda e: _involved(e, np.arange(len(e)), e.listed("key")), 2.0),

@@ -87,10 +87,17 @@ def _is_located(evidence: NameEvidence) -> Array:
     return has_cue(evidence, Cue.LOCATIVE) & is_part & _may_be_no_name(evidence)
 
 
+def _is_in_lower_case(evidence: NameEvidence) -> Array:
+    """Then "cover stories" is more likely a phrase than the album."""
+    candidates = evidence.candidates
+    return candidates.reading.is_lower_case & candidates.comparison.fewer_capitals
+
+
 FEATURES: tuple[Feature[NameEvidence], ...] = (
     Feature("common word", KIND, _is_common_word, -6.5, -1, PLIANT),
     Feature("place or date", KIND, _is_place_or_date, -7.0, -1, PLIANT),
     Feature("after a word of place", KIND, _is_located, -2.0, -1),
+    Feature("in lower case", KIND, _is_in_lower_case, -1.0, -1),
     veto("another kind", KIND, _is_other_kind),
     Feature("titled surname", KIND, _is_titled_surname, 0.5),
     Feature("title of its sex", KIND, lambda e: _sex_agreement(e) > 0, 0.4, 1),
