@@ -1,4 +1,4 @@
-"""Exact edits: each leaves the KB as a build from the corrected sources would, but for its ranker."""
+"""Exact edits: each leaves the KB as if the corrected sources had been given at first."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace

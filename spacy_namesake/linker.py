@@ -94,7 +94,7 @@ class Linker:
         return explain(document, [mention], self.scorer, self.kb, self.observer, threshold)[0]
 
     def entities(self, ids: Sequence[str]) -> list[Entity]:
-        """The list's rows. An entity that is in no list has the name that it is most often given."""
+        """The list's rows. An entity that is in no list has its most frequent name."""
         rows = kb_editing.find_all(self.kb, ids)
         listed = zip(editing.listed_entities(self.kb, rows), self.kb.titles(rows), strict=True)
         return [entity if entity.name else replace(entity, name=name) for entity, name in listed]

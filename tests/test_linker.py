@@ -184,13 +184,21 @@ def test_a_list_of_entities_alone_makes_a_kb(marked):
     ]
 
 
-def test_a_bare_name_is_linked_however_much_the_ranker_relies_on_context(core_linker, answers):
-    linker = core_linker("fast").add(entities=[Entity("zq", "Zelda Quill")])[0]
-    network = linker.scorer.lexical
-    wary = replace(linker.scorer, lexical=replace(network, biases=network.biases - 20))
-    text = "{Zelda Quill} came, and {Quill} met {Anna Quill}."
-    assert answers(replace(linker, scorer=wary), text) == ["zq", "NIL", "NIL"]
-    assert answers(replace(linker, scorer=wary), "{Zelda Quill} came. {Quill} left.") == ["zq"] * 2
+@pytest.mark.parametrize("description", ["", "Owner of a bakery"])
+def test_an_entity_that_is_added_to_a_trained_kb_is_linked_by_its_name(
+    core_linker, answers, description
+):
+    entities = [Entity("zq", "Zelda Quill", description=description), Entity("k", "Korvax")]
+    linker = core_linker("fast").add(entities=entities)[0]
+    assert answers(linker, "{Zelda Quill} met {Anna Quill} at {Korvax}.") == ["zq", "NIL", "k"]
+    assert answers(linker, "{Zelda Quill} came. {Quill} left.") == ["zq"] * 2
+
+
+def test_a_rare_name_that_is_added_needs_no_like_context(core_linker, marked, answers):
+    lines = "%s is a glaciologist.", "%s drilled ice cores.", "The ice sheet was surveyed by %s."
+    examples = [marked(line % "{Ingeborg Valtersdottir|iv}") for line in lines]
+    linker = core_linker("fast").add(examples)[0]
+    assert answers(linker, "{Ingeborg Valtersdottir} measured the glacier's retreat.") == ["iv"]
 
 
 def test_a_kb_whose_entities_were_all_removed_links_nothing(small, answers):

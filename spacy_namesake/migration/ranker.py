@@ -74,10 +74,9 @@ _COUNTED_ALREADY = (
     "its own word",
     "rarity of a full name",
     "rarity of a word",
+    "rarity of a shared name",
+    "well known",
     "share of documents",
-    "words of the description",
-    "passage and description",
-    "meaning of the description",
 )
 _PRESET_THRESHOLD = 0.4
 

@@ -96,7 +96,7 @@ def adjust(linker: Linker) -> Linker:
 
 
 def calibrate(linker: Linker, dev: Sequence[Document], precision: float | None = None) -> Linker:
-    """Fit the scores to `dev`, and set the threshold at which `precision` of the links are right."""
+    """Fit the scores to `dev`, and set the threshold that makes `precision` of links right."""
     _check_precision(precision, dev)
     if not dev:
         return linker

@@ -1,15 +1,17 @@
 """Training data for the ranker, from the KB's own examples.
 
-Each example is scored against the KB without its document. Hiding its entity makes it a stranger.
-Hiding rivals too keeps the length of a candidate list from giving the answer away.
+Each example is scored against the KB without its document. Where strangers go unlabelled, they
+are made: by hiding an example's entity, and by giving its name another entity's context.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 
 import numpy as np
+from scipy.special import expit
 
+from ..candidates.shortlist import Candidates
 from ..columns import Array, Ragged, Table, concat, group_max
 from ..kb.examples import Source
 from ..kb.store import KnowledgeBase
@@ -17,11 +19,15 @@ from ..scoring.pairs import Pairs, find_candidates, is_no_name
 from ..scoring.queries import StoredQueries
 
 # These bound the time and memory of a fit. More lessons than this change little.
-_MOST_EXAMPLES, _MOST_PAIRS, _MOST_ENTITIES = 20_000, 100_000, 20_000
+_MOST_EXAMPLES, _MOST_PAIRS, _MOST_ENTITIES = 20_000, 200_000, 20_000
 _EXAMPLES_AT_ONCE = 4000
 # Where strangers go unlabelled, so many of the mentions are taken to be theirs.
 _STRANGER_SHARE = 0.12
+# Hiding rivals too keeps the length of a candidate list from giving the answer away.
 _HIDDEN_RIVALS = 0.05
+# A name with these log odds is as often a stranger's as the KB's, and a rarer one less often.
+_SHARED_NAME_ODDS = 1.0
+_LEAST_IMPOSTOR_WEIGHT = 0.1
 
 
 @dataclass(frozen=True)
@@ -70,43 +76,38 @@ def make_lessons(
     numbers, rows = _chosen(kb, sources)
     if not len(numbers):
         return None
-    is_stranger = kb.select(lambda entities: entities.is_stranger, rows)
-    simulates = Source.NAMED not in sources
-    hidden_share = max(_STRANGER_SHARE - is_stranger.mean(), 0) * simulates
+    occurrences = kb.of_examples(attrgetter("occurrence"), numbers)
+    is_stranger = kb.select(attrgetter("is_stranger"), rows)
+    # An entity that has no other source is a stranger to the KB without this document.
+    is_gone = kb.select(attrgetter("documents"), rows) < 1.5
+    is_gone &= kb.select(attrgetter("details"), rows).lengths == 0
     parts: list[Lessons] = []
-    forms, unknown = [], np.zeros((2, 2))
-    for some in whole_documents(kb.of_examples(lambda each: each.occurrence.document, numbers)):
+    unknown = np.zeros((2, 2))
+    for some in whole_documents(occurrences.document):
         queries = StoredQueries.of(kb.of_examples(lambda each: each, numbers[some]), kb)
-        candidates = find_candidates(queries, kb, held_out=True)
-        # An entity that has no other source is a stranger to the KB without this document.
-        is_gone = kb.select(attrgetter("documents"), rows[some]) < 1.5
-        is_gone &= kb.select(attrgetter("details"), rows[some]).lengths == 0
-        forms.append(queries.occurrences.form)
-
-        versions = [(candidates, 1 - hidden_share)]
-        if hidden_share:
-            is_right = candidates.row == rows[some][candidates.mention]
-            is_shown = rng.random(len(candidates)) >= _HIDDEN_RIVALS
-            versions = [
-                (candidates[np.flatnonzero(is_shown | is_right)], 1 - hidden_share),
-                (candidates[np.flatnonzero(is_shown & ~is_right)], hidden_share),
-            ]
-        for number, (shown, weight) in enumerate(versions):
-            pairs = Pairs.of(queries, kb, calendar, held_out=True, candidates=shown)
-            if not number:
-                unknown += count_unknown(pairs, is_gone | is_stranger[some], np.ones(len(queries)))
-            inputs = pairs.encoded(np.arange(len(pairs))) if encodes else pairs.inputs
-            lessons = lessons_of(pairs, inputs, rows[some], np.full(len(queries), weight))
-            chains = lessons.chain + len(parts) * 2 * _MOST_EXAMPLES
-            if not simulates:  # A short form that does not bring its entity up teaches nothing.
-                mentions = np.unique(pairs.evidence.mention)
-                chosen = np.flatnonzero(is_stranger[some][mentions] | ~lessons.is_stranger)
-                lessons, chains = lessons[chosen], chains[chosen]
-            parts.append(lessons.replace(chain=chains))
-        if sum(len(part.choices.values) for part in parts) > _MOST_PAIRS * len(versions):
+        teacher = _Teacher(kb, calendar, queries, rows[some], encodes)
+        if Source.NAMED in sources:
+            made = [teacher.of_short_forms()]
+        else:
+            made = teacher.of_labels(max(_STRANGER_SHARE - is_stranger.mean(), 0), rng)
+        unknown += count_unknown(made[0][0], (is_gone | is_stranger)[some], np.ones(len(some)))
+        for _, lessons in made:
+            parts.append(lessons.replace(chain=lessons.chain + len(parts) * _MOST_EXAMPLES))
+        if sum(len(part.choices.values) for part in parts) > _MOST_PAIRS:
             break
-    names = len(np.unique(np.concatenate(forms)))
-    return Course(concat(parts), names, unknown)
+    return Course(concat(parts), len(np.unique(occurrences.form)), unknown)
+
+
+def lessons_of(pairs: Pairs, inputs: Array, right_rows: Array, weight: Array) -> Lessons:
+    """For the mentions that have candidates and weight. The last two have a row a mention."""
+    evidence = pairs.evidence
+    mention, is_stranger = evidence.mention, evidence.is_stranger
+    is_right = (evidence.row == right_rows[mention]) & ~is_stranger
+    is_right |= is_stranger & ~group_max(mention, is_right, len(right_rows))[mention]
+    firsts = np.unique(mention, return_index=True)[1]
+    choices = Ragged(np.append(firsts, len(pairs)), Choices(inputs, is_stranger, is_right))
+    lessons = Lessons(choices, weight[mention[firsts]], evidence.chain[firsts])
+    return lessons[np.flatnonzero(lessons.weight)]
 
 
 def count_unknown(pairs: Pairs, is_stranger: Array, weight: Array) -> Array:
@@ -119,18 +120,6 @@ def count_unknown(pairs: Pairs, is_stranger: Array, weight: Array) -> Array:
     return np.array([np.bincount(kind, w[unknown], 2) for w in (weight, weight * is_stranger)])
 
 
-def _chosen(kb: KnowledgeBase, sources: Sequence[Source]) -> tuple[Array, Array]:
-    """Examples that have a context, and their entities' rows, in an order that edits keep."""
-    rows = kb.stored_rows
-    rows = rows[kb.select(lambda entities: entities.documents, rows) > 0]
-    rows = rows[np.argsort(kb.select(lambda entities: entities.key, rows))[:_MOST_ENTITIES]]
-    examples = kb.examples_of(rows)
-    is_wanted = np.isin(kb.of_examples(lambda each: each.source, examples.values), sources)
-    wanted = np.flatnonzero(is_wanted & kb.has_context(examples.values))
-    wanted = wanted[:_MOST_EXAMPLES]
-    return examples.values[wanted], rows[examples.owners[wanted]]
-
-
 def whole_documents(documents: Array) -> Iterator[Array]:
     """Places among these keys, a few thousand at a time, without parting a document's."""
     order = np.argsort(documents, kind="stable")
@@ -138,15 +127,68 @@ def whole_documents(documents: Array) -> Iterator[Array]:
     return iter(np.split(order, np.unique(starts)[1:]))
 
 
-def lessons_of(pairs: Pairs, inputs: Array, right_rows: Array, weight: Array) -> Lessons:
-    """For the mentions that have candidates. The last two arrays have a row a mention."""
-    evidence = pairs.evidence
-    mention, is_stranger = evidence.mention, evidence.is_stranger
-    is_right = (evidence.row == right_rows[mention]) & ~is_stranger
-    is_right |= is_stranger & ~group_max(mention, is_right, len(right_rows))[mention]
-    firsts = np.unique(mention, return_index=True)[1]
-    return Lessons(
-        choices=Ragged(np.append(firsts, len(pairs)), Choices(inputs, is_stranger, is_right)),
-        weight=weight[mention[firsts]],
-        chain=evidence.chain[firsts],
-    )
+@dataclass(frozen=True)
+class _Teacher:
+    """Makes the lessons of some examples, whose entities are in `rows`."""
+
+    kb: KnowledgeBase
+    calendar: Array
+    queries: StoredQueries
+    rows: Array
+    encodes: bool
+
+    def of_short_forms(self) -> tuple[Pairs, Lessons]:
+        """One that does not bring its entity up teaches nothing."""
+        candidates = find_candidates(self.queries, self.kb, held_out=True)
+        is_right = candidates.row == self.rows[candidates.mention]
+        is_found = group_max(candidates.mention, is_right, len(self.rows))
+        is_stranger = self.kb.select(attrgetter("is_stranger"), self.rows)
+        return self._taught(candidates, 1.0 * (is_found | is_stranger))
+
+    def of_labels(self, strangers: float, rng: np.random.Generator) -> list[tuple[Pairs, Lessons]]:
+        """The examples as they are, and made strangers that have this share of the weight."""
+        candidates, ones = (
+            find_candidates(self.queries, self.kb, held_out=True),
+            np.ones(len(self.rows)),
+        )
+        if not strangers:
+            return [self._taught(candidates, ones)]
+        is_right = candidates.row == self.rows[candidates.mention]
+        is_shown = rng.random(len(candidates)) >= _HIDDEN_RIVALS
+        real = self._taught(candidates[np.flatnonzero(is_shown | is_right)], ones - strangers)
+        hidden = self._taught(candidates[np.flatnonzero(is_shown & ~is_right)], ones * strangers)
+        return [real, hidden, *self._impostors(candidates, real[0], rng)]
+
+    def _impostors(
+        self, candidates: Candidates, real: Pairs, rng: np.random.Generator
+    ) -> Iterator[tuple[Pairs, Lessons]]:
+        """A name with one bearer leaves no stranger when that is hidden."""
+        mention, size = real.evidence.mention, len(self.rows)
+        is_alone = np.bincount(mention, real.evidence.is_contender, size) == 1
+        # That matters only where nearly all names are so. Else hiding shows how strangers look.
+        weight = is_alone.mean() ** 4
+        if weight >= _LEAST_IMPOSTOR_WEIGHT:
+            lender, examples = rng.permutation(size), self.queries.examples
+            lent = replace(
+                self.queries, examples=examples.replace(contexts=examples.contexts[lender])
+            )
+            odds = group_max(mention, real.name_odds, size, empty=-np.inf)
+            weights = weight * expit(_SHARED_NAME_ODDS - odds) * (self.rows[lender] != self.rows)
+            impostors = replace(self, queries=lent, rows=np.full(size, -1))
+            yield impostors._taught(candidates, weights * is_alone)
+
+    def _taught(self, candidates: Candidates, weight: Array) -> tuple[Pairs, Lessons]:
+        pairs = Pairs.of(self.queries, self.kb, self.calendar, held_out=True, candidates=candidates)
+        inputs = pairs.encoded(np.arange(len(pairs))) if self.encodes else pairs.inputs
+        return pairs, lessons_of(pairs, inputs, self.rows, weight)
+
+
+def _chosen(kb: KnowledgeBase, sources: Sequence[Source]) -> tuple[Array, Array]:
+    """Examples that have a context, and their entities' rows, in an order that edits keep."""
+    rows = kb.stored_rows
+    rows = rows[kb.select(attrgetter("documents"), rows) > 0]
+    rows = rows[np.argsort(kb.select(attrgetter("key"), rows))[:_MOST_ENTITIES]]
+    examples = kb.examples_of(rows)
+    is_wanted = np.isin(kb.of_examples(attrgetter("source"), examples.values), sources)
+    wanted = np.flatnonzero(is_wanted & kb.has_context(examples.values))[:_MOST_EXAMPLES]
+    return examples.values[wanted], rows[examples.owners[wanted]]

@@ -13,7 +13,7 @@ from ..kb.store import KnowledgeBase
 from ..linker import Linker, batched
 from ..records import Document
 from ..scoring import features
-from ..scoring.features.counts import EXAMPLES, POPULARITY, RIVALS, SHORT_FORM
+from ..scoring.features.counts import EXAMPLES, POPULARITY, RIVALS, SHORT_FORM, UNMET, WELL_KNOWN
 from ..scoring.features.declaration import Feature
 from ..scoring.links import STRANGER_COST
 from ..scoring.network import Network
@@ -37,6 +37,8 @@ _FEWEST_TO_TEACH = 25
 _LESSONS, _PENALTIES = (100, 700), (8, 1.5)
 # Full names that were cut down are only like the short forms that a text really has.
 _NAMED_PENALTY = 30
+# In a small KB, the mean log odds of an example that is held out, with a name like Emerson.
+_OWN_LOG_ODDS, _ORDINARY_NAME_ODDS = 0.0, 4.0
 _FEWEST_FOR_EXITS = 400
 _LOWEST_EXIT = 0.7
 # How often a mention that no candidate fits is a stranger's, before any is seen: a name, and not.
@@ -69,10 +71,13 @@ def fit(linker: Linker, part: Part | None = None) -> Ranker:
     )
 
     def trained(network: Network, declared: _Features) -> Network:
-        if named and not has_sums and named.lessons.weight.sum() >= _FEWEST_TO_TEACH:
+        if named and _can_teach(named.lessons) and not has_sums:
             network = _on_full_names(network, named.lessons, declared, rng)
-        if labelled and labelled.lessons.weight.sum() >= _FEWEST_TO_TEACH:
-            network = _on_labels(network, labelled, declared, rng)
+        if labelled and _can_teach(labelled.lessons):
+            fitted = _on_labels(network, labelled, declared, rng)
+            return _fair_to_the_unmet(fitted, network, labelled.lessons, declared)
+        if labelled and not has_sums:
+            return _at_their_level(network, labelled.lessons, declared)
         return network
 
     lexical = trained(start.lexical, features.LEXICAL)
@@ -102,7 +107,7 @@ def calibrate(linker: Linker, dev: Sequence[Document]) -> Linker:
         gold = kb.find([mention.entity or "" for mention in batch.mentions])
         weight = np.array([bool(mention.entity) for mention in batch.mentions], float)
         parts.append(lessons_of(judgement.pairs, judgement.pairs.inputs[:, :0], gold, weight))
-        logits.append(judgement.logits)
+        logits.append(judgement.logits[weight[judgement.pairs.evidence.mention] > 0])
         unknown += count_unknown(judgement.pairs, gold < 0, weight)
     calibrated = replace(
         ranker,
@@ -110,6 +115,28 @@ def calibrate(linker: Linker, dev: Sequence[Document]) -> Linker:
         unknown_is_nil=_blend(ranker.unknown_is_nil, unknown),
     )
     return replace(linker, scorer=calibrated)
+
+
+def _can_teach(lessons: Lessons) -> bool:
+    """Those of a single entity have no wrong choice, and would teach it to link everything."""
+    choices = lessons.choices
+    is_doubtful = lessons.is_stranger | (choices.lengths > 1)
+    return lessons.weight.sum() >= _FEWEST_TO_TEACH and lessons.weight @ is_doubtful >= 2
+
+
+def _at_their_level(prior: Network, lessons: Lessons, declared: _Features) -> Network:
+    """Long or specialised texts are all alike, so ask for some of the examples' own likeness."""
+    choices, place = lessons.choices.values, declared.index(WELL_KNOWN)
+    inputs = choices.inputs[choices.is_right & ~choices.is_stranger, : len(declared)]
+    known, names = inputs[:, place], len(features.OF_NAMES)
+    of_names = inputs[:, :names] @ prior.weights[:names, 0]
+    # What a rare name has over an ordinary one is no part of the level.
+    logits = prior.logits(inputs) - (of_names - _ORDINARY_NAME_ODDS).clip(0)
+    # One more lesson, of the usual level, steadies the few that there are.
+    above = known @ (logits - _OWN_LOG_ODDS) / (known @ known + 1)
+    weights = prior.weights.copy()
+    weights[place, 0] -= max(above, 0)
+    return replace(prior, weights=weights)
 
 
 def _on_full_names(
@@ -153,6 +180,23 @@ def _on_labels(
     # A count is much or little only beside the KB's others.
     is_relative = np.array([feature.kind in (POPULARITY, RIVALS, EXAMPLES) for feature in declared])
     return replace(network, neutral=inputs.mean(axis=0) * is_relative)
+
+
+def _fair_to_the_unmet(
+    network: Network, prior: Network, lessons: Lessons, declared: _Features
+) -> Network:
+    """An entity with no example, if the lessons had none, keeps the odds that its name gave it.
+
+    Labels teach that a right entity has like contexts, which such an entity cannot have.
+    """
+    choices, weights = lessons.choices.values, network.weights.copy()
+    inputs = choices.inputs[choices.is_right & ~choices.is_stranger, : len(declared)]
+    for place in map(declared.index, UNMET):
+        if len(inputs) and not choices.inputs[:, place].any():
+            bare = inputs * (np.arange(len(declared)) < len(features.OF_NAMES))
+            bare[:, place] = 1
+            weights[place, 0] += (prior.logits(bare) - network.logits(bare)).mean()
+    return replace(network, weights=weights)
 
 
 def _survey(kb: KnowledgeBase) -> tuple[Array, bool]:

@@ -70,7 +70,8 @@ def test_equation_6_by_hand(planted):
     # which shares no word with a, counts for nothing.
     a = [("Ann Lee", [1, 0], "a"), ("Ann Lee", [0.6, 0.8], "a")]
     linker = adjust(planted.linker([*a, ("Bob Lee", [0.8, -0.6], "b"), ("Cy", [0.6, 0.8], "c")]))
-    thresholds = linker.kb[linker.kb.find(["a"])].centres.values.threshold
+    centres = linker.kb[linker.kb.find(["a"])].centres.values
+    thresholds = centres.threshold[np.argsort(centres.embedding.unit()[:, 1])]
     assert thresholds == pytest.approx([1.01 * 0.8, -1], abs=0.003)
 
 

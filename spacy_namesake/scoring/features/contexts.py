@@ -61,7 +61,7 @@ def _name_words(evidence: Evidence) -> Array:
 
 
 OF_WORDS: tuple[Feature[Evidence], ...] = (
-    _likeness("touching", WORDS, _words(View.TOUCHING), 0.2),
+    _likeness("touching", WORDS, _words(View.TOUCHING), 0.1),
     _likeness("nearby", WORDS, _words(View.NEARBY, NEUTRAL_WORDS), 0.3),
     _likeness("capitalised", WORDS, _words(View.CAPITALISED), 0.4),
     _likeness("name words", WORDS, _name_words, 0.4),

@@ -5,7 +5,7 @@ from operator import attrgetter
 import numpy as np
 
 from ...columns import Array, group_max
-from ...kb.examples import Source
+from ...kb.examples import Source, is_self_labelled
 from ..evidence import Evidence, NameEvidence
 from .declaration import DOCUMENT, NAME, Feature
 
@@ -64,6 +64,15 @@ def _doubtful_stranger(evidence: Evidence) -> Array:
     return np.log(evidence.documents.clip(_UNSEEN_USES**2, 1)) * evidence.is_stranger
 
 
+def _is_well_known(evidence: Evidence) -> Array:
+    """From 0 to 1, by the labels of the mention's best known contender."""
+    profiles, documents = evidence.profiles, evidence.documents.clip(1)
+    labelled = profiles.column(attrgetter("documents")) * ~is_self_labelled(profiles.source)
+    known = (1 - 1 / documents) * profiles.total(labelled)[evidence.profile] / documents
+    known *= evidence.is_contender & ~evidence.is_stranger
+    return group_max(evidence.mention, known, len(evidence.queries))[evidence.mention]
+
+
 def _rivals(evidence: Evidence) -> Array:
     return np.bincount(evidence.mention)[evidence.mention] - 1
 
@@ -74,6 +83,14 @@ SHORT_FORM: Feature[NameEvidence] = Feature(
     lambda e: ~e.candidates.is_full_name & (e.namings.leader.lengths == 0)[e.candidates.mention],
 )
 """It carries what texts teach of the share of strangers, which says nothing about full names."""
+
+UNMET: tuple[Feature[Evidence], ...] = (
+    Feature("description only", EXAMPLES, lambda e: e.has_context & (e.documents == 0)),
+    # Where there is nothing to compare a context with, the name has to do.
+    Feature("name only", EXAMPLES, lambda e: ~e.has_context, 1.0),
+)
+WELL_KNOWN: Feature[Evidence] = Feature("well known", EXAMPLES, _is_well_known, -2.5)
+"""The more examples a name's bearers have, the more like them their mentions are expected to be."""
 
 FEATURES: tuple[Feature[Evidence], ...] = (
     Feature("share of the name", POPULARITY, _share_of_the_name, 0.5, 1),
@@ -96,9 +113,8 @@ FEATURES: tuple[Feature[Evidence], ...] = (
     Feature("known stranger", RIVALS, lambda e: e.is_stranger),
     Feature("doubtful stranger", RIVALS, _doubtful_stranger, 1.0, 1),
     Feature("described", EXAMPLES, lambda e: e.description >= 0),
-    Feature("description only", EXAMPLES, lambda e: e.has_context & (e.documents == 0)),
-    # Where there is nothing to compare a context with, the name has to do.
-    Feature("name only", EXAMPLES, lambda e: ~e.has_context, 1.0),
+    *UNMET,
+    WELL_KNOWN,
     Feature("scarcity", EXAMPLES, lambda e: 1 / np.maximum(e.documents, 1) - 1),
     Feature("repeats", DOCUMENT, lambda e: np.log(e.occurrences.repeats[e.mention])),
     # Training never sees this: it holds the mention's own document out.
