@@ -4,13 +4,24 @@ From a bare list the starting weights alone decide. They add up to about 7 for a
 little less for a variant of one, 1.3 for a rare surname, and about 0 for John Smith or Smith.
 """
 
+from operator import attrgetter
+
 import numpy as np
 
 from ...columns import Array
 from ..evidence import NameEvidence
 from . import kinds, short_forms
 from .declaration import NAME, Feature
-from .name_measures import PLIANT, Kind, Measure, entity_kind, is_its_own, is_one_word, veto
+from .name_measures import (
+    PLIANT,
+    Kind,
+    Measure,
+    entity_kind,
+    is_its_own,
+    is_one_word,
+    of_entities,
+    veto,
+)
 
 # Rarities that are no evidence either way: those of "David Price", and of "Palmer".
 _USUAL_FULL_NAME, _USUAL_WORD = 4.8, 3.0
@@ -57,6 +68,12 @@ def _rarity(evidence: NameEvidence) -> Array:
     fits = candidates.reading.is_full_name & ~match.is_another & ~match.acronym
     fits &= ~match.missing_number
     return (rarity.clip(max=_RAREST) - _USUAL_FULL_NAME) * ((fits | follows) & ~candidates.is_given)
+
+
+def _wants_context(evidence: NameEvidence) -> Array:
+    """A common full name is too little where a description could have agreed with the text."""
+    is_described = of_entities(evidence, "description", attrgetter("lengths")) > 0
+    return (-_rarity(evidence)).clip(0, 1) * is_described
 
 
 def _is_own_word(evidence: NameEvidence) -> Array:
@@ -119,6 +136,7 @@ FEATURES: tuple[Feature[NameEvidence], ...] = (
     Feature("bearers", "other bearers", lambda e: np.log1p(_bearers(e))),
     Feature("its own word", NAME, _is_own_word, 1.5),
     Feature("rarity of a full name", NAME, lambda e: _rarity(e) * ~e.candidates.is_shared, 1.5, 1),
+    Feature("common name, described", NAME, _wants_context, -1.5, -1),
     Feature("rarity of a shared name", NAME, lambda e: _rarity(e) * e.candidates.is_shared, 1.0, 1),
     Feature("rarity of a word", NAME, _rarity_of_a_word, 0.6, 1),
     Feature("lost its capitals", NAME, _lost_its_capitals, -4.0, -1, PLIANT),
