@@ -60,6 +60,6 @@ def mistakes(kind, preset):
                 yield f"{mode}: {case.id}, not {ids}"
 
 
-@pytest.mark.parametrize("kind", read_kinds(), ids=lambda kind: kind.name)
+@pytest.mark.parametrize("kind", list(read_kinds()), ids=lambda kind: kind.name)
 def test_names_as_people_write_them(kind):
     assert list(mistakes(kind, "fast")) == []
