@@ -79,7 +79,7 @@ commands:
     no_skip: true
 
   - name: tune
-    help: Tune the config's encoder on the training mentions
+    help: Save the config's encoder, tuned on the training mentions if the config has steps
     script:
       - >-
         python -m spacy_namesake tune output/corpus/train.jsonl output/encoder

@@ -34,7 +34,8 @@ def info(pipeline: options.Pipeline, top: Top = 10) -> None:
         f"Entities  {kb.entities:,} ({kb.description_only:,} with only a description, "
         f"{kb.name_only:,} with only a name)",
         f"Names     {kb.names:,} ({kb.shared_names:,} shared)",
-        f"Examples  {kb.mentions:,}",
+        f"Examples  {kb.mentions:,} labelled, and unlabelled texts gave {kb.self_labelled:,} "
+        "entities some",
         f"Encoder   {settings.encoder.name or settings.encoder.kind} ({encoder_size:,.1f} MB)",
         f"Scorer    {settings.scorer.kind}, linking at {settings.scorer.threshold:.3g} and up",
         f"Files     {sum(sizes.values()):,.1f} MB, and every checksum is right",

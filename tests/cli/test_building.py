@@ -76,6 +76,7 @@ def test_a_list_and_a_folder_of_raw_texts(namesake, tmp_path, contents):
     assert "inside the input" in namesake("build", texts / "linker", *inputs, status=1).err
     printed = namesake("build", out, *inputs)
     assert "Learned from 3 of 3 texts" in printed.out
+    assert "texts gave 1 entities" in namesake("kb", "info", out).out
     assert b"zanzibar" not in b"".join(contents(out).values()).lower()
     assert spacy.load(out)("Quill sailed to Zanzibar.").ents[0]._.kb_candidates[0]["id"] == "ada"
 
