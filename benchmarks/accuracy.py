@@ -1,154 +1,112 @@
-"""Error rates of every config beside the baselines, or of the default with a part taken away.
+"""Error rates of the configs and the baselines, in each setting that a corpus allows.
 
-    python -m benchmarks.accuracy CORPORA/wiki CORPORA/diary@de [--only default fast] [--ablate]
+    python -m benchmarks.accuracy CORPORA/wiki CORPORA/letters@de --systems default fast
 
-Answers are kept in the output folder. `--only` runs the named systems again and reads the rest.
+The settings are `labels` (with the list, if there is one, and the dev set), `list`, `texts` (the
+list and the documents of all splits, with spans and without labels) and `raw` (the same without
+spans, through the finder).
 """
 
 import argparse
-import json
 import time
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 
-from spacy_namesake import NIL, Linker, Settings, build, calibrate, evaluate
+from spacy_namesake import NIL, Document, Linker, Mention, Settings, build, evaluate
+from spacy_namesake.candidates.finding import find_names
 from spacy_namesake.evaluation.metrics import most_probable_senses
-from spacy_namesake.pipeline import folders
-from spacy_namesake.scoring import evidence, ranker
-from spacy_namesake.training import lessons
 
 from . import spacy_linker
-from .corpora import Corpus, rates, table
+from .corpora import Answers, Corpus, answers_of, rates, table
 
-OUTPUT = Path("output/benchmarks")
-SYSTEMS = ("most probable sense", "spaCy entity_linker", "paper", "arnn", "fast", "default")
-# The paper's settings as published. Tuning BERT-base needs more than two cores can give.
-_PAPER = {"tuning": {"steps": 0}}
-_ABLATIONS: dict[str, dict[str, Any]] = {
-    "default, no tuning": {"tuning": {"steps": 0}},
-    "fast, no document evidence": {"scorer": {"use_document": False}},
-    "fast, no counts": {},
-    "fast, no nearby words": {},
-    "fast, no years": {},
-}
-_HIDDEN_EVIDENCE = {
-    "fast, no counts": (evidence.POPULARITY, evidence.RIVALS),
-    "fast, no nearby words": ("nearby words", "pooled nearby"),
-    "fast, no years": ("years",),
-}
-_BY_PRODUCTS = ("default, no dev set", "default, no speed-ups", "fast, no dev set")
+SYSTEMS = ("default", "fast", "paper", "arnn", "most probable sense", "spaCy entity_linker")
+SETTINGS = ("labels", "list", "texts", "raw")
+
+_OUTPUT = Path("output/benchmarks")
 _RESAMPLES = 1000
-
-Result = dict[str, Any]
-
-
-def run(system: str, corpus: Corpus, split: str) -> Iterator[tuple[str, Result]]:
-    """A system's results, and for a ranker also those without the dev set."""
-    documents = corpus.read(split)
-    if system == "spaCy entity_linker":
-        nlp = spacy_linker.trained(corpus, OUTPUT / corpus.name / "spacy")
-        yield system, {"answers": spacy_linker.answers(nlp, documents)}
-        return
-    if system == "most probable sense":
-        kb = build(corpus.read("train"), Settings.load("fast"))[0].kb
-        senses = iter(most_probable_senses(kb, [(d, m) for d in documents for m in d.mentions]))
-        yield system, {"answers": [[next(senses) for _ in d.mentions] for d in documents]}
-        return
-
-    config = system.partition(",")[0]
-    changes = _PAPER if system == "paper" else _ABLATIONS.get(system, {})
-    lang = "en" if system == "paper" else corpus.lang
-    started = time.perf_counter()
-    bare = build(corpus.read("train"), Settings.load(config).for_language(lang).updated(changes))[0]
-    linker = bare if system == "paper" else calibrate(bare, corpus.read("dev"))
-    seconds = time.perf_counter() - started
-    yield system, _result(linker, corpus, split) | {"build_seconds": seconds}
-    if system in ("default", "fast"):
-        yield f"{system}, no dev set", _result(bare, corpus, split)
-        nlp = folders.new_pipeline(config, lang=lang)
-        folders.linker_in(nlp).core = linker
-        folders.save(nlp, OUTPUT / corpus.name / system)
-    if system == "default":
-        exact = folders.load(OUTPUT / corpus.name / system, backend="fp32")[1].core
-        thorough = replace(exact, scorer=replace(exact.scorer, exit_confidence=np.array(np.inf)))
-        yield "default, no speed-ups", _result(thorough, corpus, split)
+_COLUMNS = (
+    "setting", "corpus", "system", "namesake_error", "wrong", "unlinked", "strangers linked",
+    "precision", "all_error", "calibration error", "build, CPU s",
+)  # fmt: skip
 
 
-@contextmanager
-def hiding(hidden: Collection[str]) -> Iterator[None]:
-    """Give the ranker zeros for these features, or kinds of them, in training and in linking."""
-
-    def as_inputs(features: evidence.Features) -> np.ndarray:
-        return evidence.as_inputs(features) * np.array(
-            [set(f).isdisjoint(hidden) for f in features]
-        )
-
-    with (
-        patch.object(lessons, "as_inputs", as_inputs),
-        patch.object(ranker, "as_inputs", as_inputs),
-    ):
-        yield
-
-
-def report(results: dict[str, list[Result]], corpora: list[Corpus], split: str) -> str:
-    rng, errors, details = np.random.default_rng(0), [], []
-    for system, own in results.items():
-        tallies = [c.tallies(split, r["answers"]) for c, r in zip(corpora, own, strict=True)]
-        scores = np.array([rates(t) for t in tallies])
-        resampled = np.array(
-            [
-                [rates(t[rng.integers(len(t), size=len(t))])[0] for _ in range(_RESAMPLES)]
-                for t in tallies
-            ]
-        )
-        cells = [
-            *zip(scores[:, 0], resampled, strict=True),
-            (scores[:, 0].mean(), resampled.mean(0)),
+def built(config: str, corpus: Corpus, setting: str) -> Linker:
+    settings = Settings.load(config).for_language(corpus.lang)
+    if config == "paper":  # As published. Tuning BERT-base needs more than two cores can give.
+        return build(corpus.read("train"), Settings.load(config).updated({"tuning": {"steps": 0}}))[
+            0
         ]
-        errors.append([system, *(_with_interval(*cell) for cell in cells)])
-        gaps = [r["calibration_error"] for r in own if r.get("calibration_error") is not None]
-        seconds = [f"{r['build_seconds']:.0f}" for r in own if "build_seconds" in r]
-        details.append(
-            [
-                system,
-                *scores[:, 1:4].mean(axis=0).tolist(),
-                " / ".join(f"{error:.1f}" for error in scores[:, 4]),
-                f"{np.mean(gaps):.3f}" if gaps else "",
-                " / ".join(f"{100 * r['recall']:.1f}" for r in own if "recall" in r),
-                " / ".join(seconds),
-            ]
-        )
-    columns = "familiar_wrong", "familiar_unlinked", "stranger_linked", "all_error"
-    return "\n\n".join(
-        [
-            table(["namesake_error", *(corpus.name for corpus in corpora), "mean"], errors),
-            table(["", *columns, "calibration error", "candidate recall", "build (s)"], details),
-        ]
-    )
-
-
-def _result(linker: Linker, corpus: Corpus, split: str) -> Result:
-    documents = corpus.read(split)
-    evaluation = evaluate(linker, documents)
-    links, metrics = (judged.link for judged in evaluation.judged), evaluation.metrics()
-    return {
-        "answers": [
-            [next(links).entity if m.entity else NIL for m in d.mentions] for d in documents
-        ],
-        "calibration_error": metrics["calibration_error"],
-        "recall": metrics["candidate_recall"],
+    if setting == "labels":
+        train, dev = corpus.read("train"), corpus.read("dev")
+        return build(train, settings, entities=corpus.entities(), dev=dev)[0]
+    texts = {
+        "texts": lambda _: corpus.texts(),
+        "raw": lambda linker: _found(linker, corpus.texts(), corpus.lang),
     }
+    return build([], settings, entities=corpus.entities(), texts=texts.get(setting))[0]
 
 
-def _with_interval(value: float, samples: np.ndarray) -> str:
-    low, high = np.percentile(samples, [2.5, 97.5])
-    return f"{value:.1f} ({low:.1f}–{high:.1f})"
+def run(system: str, corpus: Corpus, setting: str, split: str) -> list[object]:
+    documents, started = corpus.read(split), time.process_time()
+    if system == "spaCy entity_linker":
+        nlp = spacy_linker.trained(corpus, _OUTPUT / corpus.name / "spacy")
+        return [*_figures(corpus, split, spacy_linker.answers(nlp, documents)), "", ""]
+    if system == "most probable sense":
+        kb = built("fast", corpus, setting).kb
+        senses = iter(most_probable_senses(kb, [(d, m) for d in documents for m in d.mentions]))
+        answers = [[next(senses) for _ in document.mentions] for document in documents]
+        return [*_figures(corpus, split, answers), "", ""]
+
+    linker = built(system, corpus, setting)
+    seconds = f"{time.process_time() - started:.0f}"
+    if setting == "raw":
+        return [
+            *_figures(corpus, split, _through_the_finder(linker, documents, corpus)),
+            "",
+            seconds,
+        ]
+    evaluation = evaluate(linker, documents)
+    links, gap = (j.link for j in evaluation.judged), evaluation.metrics()["calibration_error"]
+    answers = [[next(links).entity if m.entity else NIL for m in d.mentions] for d in documents]
+    return [*_figures(corpus, split, answers), "" if gap is None else f"{gap:.3f}", seconds]
+
+
+def _figures(corpus: Corpus, split: str, answers: Answers) -> list[object]:
+    """The error has a 95% bootstrap interval over documents."""
+    tallies, rng = corpus.tallies(split, answers), np.random.default_rng(0)
+    error, wrong, unlinked, strangers, all_error = rates(tallies).tolist()
+    draws = rng.integers(len(tallies), size=(_RESAMPLES, len(tallies)))
+    low, high = np.percentile([rates(tallies[draw])[0] for draw in draws], [2.5, 97.5])
+    (_, (misled, familiar), (missed, _), (taken, _), _) = tallies.sum(axis=0)
+    precision = 100 * (familiar - missed - misled) / max(familiar - missed + taken, 1)
+    interval = f"{error:.1f} ({low:.1f}–{high:.1f})"
+    return [interval, wrong, unlinked, strangers, float(precision), all_error]
+
+
+def _found(linker: Linker, documents: Sequence[Document], lang: str) -> list[Document]:
+    spans = find_names([document.text for document in documents], linker.kb, language=lang)
+    return [
+        replace(document, mentions=tuple(Mention(*span) for span in own))
+        for document, own in zip(documents, spans, strict=True)
+    ]
+
+
+def _through_the_finder(linker: Linker, documents: Sequence[Document], corpus: Corpus) -> Answers:
+    """A gold mention gets the link of the last name that was found in it, or else NIL."""
+    found = _found(linker, documents, corpus.lang)
+    answers = []
+    for gold, document, ids in zip(documents, found, answers_of(linker, found), strict=True):
+        links = list(zip(document.mentions, ids, strict=True))[::-1]
+        answers.append(
+            [
+                next((id for f, id in links if f.start < m.end and m.start < f.end), NIL)
+                for m in gold.mentions
+            ]
+        )
+    return answers
 
 
 def main() -> None:
@@ -157,28 +115,21 @@ def main() -> None:
     )
     parser.add_argument("corpora", nargs="+", type=Corpus.parse)
     parser.add_argument("--split", default="test", choices=("dev", "test"))
-    parser.add_argument("--only", nargs="*", choices=(*SYSTEMS, *_ABLATIONS))
-    parser.add_argument("--ablate", action="store_true")
+    parser.add_argument("--systems", nargs="+", default=SYSTEMS[:2], choices=SYSTEMS)
+    parser.add_argument("--settings", nargs="+", default=SETTINGS[:3], choices=SETTINGS)
     arguments = parser.parse_args()
-    corpora, split = arguments.corpora, arguments.split
-    everything = (*SYSTEMS, *(_ABLATIONS if arguments.ablate else ()))
-
-    def file(corpus: Corpus, system: str) -> Path:
-        return OUTPUT / corpus.name / f"{system}.{split}.json"
-
-    for system in everything if arguments.only is None else arguments.only:
-        for corpus in corpora:
-            with hiding(_HIDDEN_EVIDENCE.get(system, ())):
-                fresh = list(run(system, corpus, split))
-            for name, result in fresh:
-                file(corpus, name).parent.mkdir(parents=True, exist_ok=True)
-                file(corpus, name).write_text(json.dumps(result))
-    results = {
-        system: [json.loads(file(corpus, system).read_text()) for corpus in corpora]
-        for system in (*everything, *_BY_PRODUCTS)
-        if all(file(corpus, system).exists() for corpus in corpora)
-    }
-    print(report(results, corpora, split))
+    print(table(_COLUMNS, []))
+    for setting in arguments.settings:
+        for corpus in filter(lambda corpus: corpus.allows(setting), arguments.corpora):
+            for system in arguments.systems:
+                if setting == "labels" or system in ("default", "fast"):
+                    row = [
+                        setting,
+                        corpus.name,
+                        system,
+                        *run(system, corpus, setting, arguments.split),
+                    ]
+                    print(table(_COLUMNS, [row]).rpartition("\n")[2], flush=True)
 
 
 if __name__ == "__main__":

@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from spacy_namesake import NIL, Document, Linker, read_labelled
+from spacy_namesake import NIL, Document, Entity, Linker, read_entities, read_labelled
 
 RATES = ("namesake_error", "familiar_wrong", "familiar_unlinked", "stranger_linked", "all_error")
 
@@ -36,6 +36,21 @@ class Corpus:
 
     def read(self, split: str) -> list[Document]:
         return list(_read(self.path(split)))
+
+    def entities(self) -> list[Entity]:
+        return read_entities(self.path("entities")) if self.path("entities").exists() else []
+
+    def texts(self) -> list[Document]:
+        """The documents of all splits, with their spans and without their labels."""
+        splits = [split for split in ("train", "dev", "test") if self.path(split).exists()]
+        return [
+            replace(document, mentions=tuple(replace(m, entity=None) for m in document.mentions))
+            for split in splits
+            for document in self.read(split)
+        ]
+
+    def allows(self, setting: str) -> bool:
+        return self.path("train" if setting == "labels" else "entities").exists()
 
     def tallies(self, split: str, answers: Answers) -> np.ndarray:
         """For each document and each of `RATES`: errors and chances. Shape (documents, 5, 2)."""

@@ -132,6 +132,11 @@ def test_a_surname_follows_the_full_name(built, answers):
     assert answers(linker, f"{{Carla Sanders}} came.{FAR} Then {{Sanders}} left.") == ["NIL"] * 2
 
 
+def test_a_surname_is_a_strangers_if_its_full_name_is(built, preset, answers):
+    text = f"Goalkeeper {{John Smith}} saved two penalties in the cup.{FAR} Then {{Smith}} left."
+    assert answers(built(preset, *CHEMIST), text) == ["NIL"] * 2
+
+
 def test_an_initial_follows_the_name_before_it(built, answers):
     linker = built("fast", *SANDERSES)
     assert answers(linker, f"{BERNIE} came.{FAR} Then {{S.}} left.") == ["bernie"] * 2

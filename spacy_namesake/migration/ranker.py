@@ -75,6 +75,8 @@ _COUNTED_ALREADY = (
     "rarity of a full name",
     "rarity of a word",
     "rarity of a shared name",
+    "unique name",
+    "common name, described",
     "well known",
     "share of documents",
 )

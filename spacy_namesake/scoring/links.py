@@ -9,8 +9,9 @@ from ..kb.store import KnowledgeBase
 from ..records import MAX_CANDIDATES, NIL, Link, Reason
 from .base import Scores
 
-STRANGER_COST = 1.5
+STRANGER_COST = 1.75
 """Linking a stranger is worse than missing a link, so a candidate needs these odds over NIL."""
+_LEAST_LEAD = 1.001
 
 
 def decide(scores: Scores, mentions: int, kb: KnowledgeBase, threshold: float) -> list[Link]:
@@ -34,13 +35,18 @@ def decide(scores: Scores, mentions: int, kb: KnowledgeBase, threshold: float) -
         best, score = candidates[0]
         if nil is not None and score < STRANGER_COST * nil:
             links.append(Link(NIL, nil, Reason.STRANGER, candidates))
-        elif score < threshold:
+        elif score < threshold or (nil is not None and _is_tied(candidates)):
             links.append(
                 Link(NIL, score if nil is None else nil, Reason.BELOW_THRESHOLD, candidates)
             )
         else:
             links.append(Link(best, score, grounds[entities[start]], candidates))
     return links
+
+
+def _is_tied(candidates: tuple[tuple[str, float], ...]) -> bool:
+    """Whether nothing tells the best two apart, so that a link would be the toss of a coin."""
+    return len(candidates) > 1 and candidates[0][1] < _LEAST_LEAD * candidates[1][1]
 
 
 def with_answers(links: list[Link], places: Places, kb: KnowledgeBase) -> list[Link]:

@@ -89,7 +89,7 @@ class Pairs:
             profiles=profiles,
             profile=profile[kept],
         )
-        inputs = np.hstack([of_names[like], _measured(features.OF_WORDS, evidence)])
+        inputs = np.hstack([of_names[like], measured(features.OF_WORDS, evidence)])
         return cls(evidence, inputs, odds[like])
 
     def __len__(self) -> int:
@@ -104,7 +104,7 @@ class Pairs:
 
     def encoded(self, pairs: Array) -> Array:
         """The inputs of whole chains' pairs. Shape (pairs, len(features.ALL))."""
-        more = _measured(features.ENCODED, self.evidence.of_pairs(pairs))
+        more = measured(features.ENCODED, self.evidence.of_pairs(pairs))
         return np.hstack([self.inputs[pairs], more])
 
 
@@ -145,11 +145,11 @@ def is_no_name(namings: Namings) -> Array:
 
 def _by_name(evidence: NameEvidence) -> tuple[Array, Array]:
     """The features of the names, and the log odds by their starting weights."""
-    inputs = _measured(features.OF_NAMES, evidence)
+    inputs = measured(features.OF_NAMES, evidence)
     is_of_name = np.array([feature.kind == NAME for feature in features.OF_NAMES])
     inputs[evidence.candidates.is_given[:, None] & is_of_name] *= _GIVEN_NAME_SHARE
     return inputs, inputs @ np.array([feature.weight for feature in features.OF_NAMES], np.float32)
 
 
-def _measured(declared: Sequence[Feature[Any]], evidence: Evidence | NameEvidence) -> Array:
+def measured(declared: Sequence[Feature[Any]], evidence: Evidence | NameEvidence) -> Array:
     return np.array([feature.measure(evidence) for feature in declared], np.float32).T

@@ -31,10 +31,10 @@ from .network import averaged, fit_calibration, fit_network, widened
 
 _Features = Sequence[Feature[Any]]
 
-_NETWORKS = 3
+_NETWORKS = 4
 _FEWEST_TO_TEACH = 25
 # Few lessons are held closer to the prior: they come from few names, and share their accidents.
-_LESSONS, _PENALTIES = (100, 700), (8, 1.5)
+_LESSONS, _PENALTIES = (100, 700), (8, 4)
 # Full names that were cut down are only like the short forms that a text really has.
 _NAMED_PENALTY = 30
 # In a small KB, the mean log odds of an example that is held out, with a name like Emerson.
@@ -221,8 +221,9 @@ def _exit_confidence(ranker: Ranker, lessons: Lessons, cost: float) -> float:
     confidence = confidence[lessons.choices.offsets[:-1]]
     order = np.argsort(-confidence)
     spoilt = (_are_right(late, lessons).astype(float) - _are_right(early, lessons)) * lessons.weight
-    too_costly = np.flatnonzero(np.cumsum(spoilt[order]) > cost * lessons.weight.sum())
-    return float(confidence[order[too_costly]].max(initial=_LOWEST_EXIT))
+    # The last point within the cost, since the sum rises and falls by chance on the way.
+    affordable = np.flatnonzero(np.cumsum(spoilt[order]) <= cost * lessons.weight.sum())
+    return max(float(confidence[order[affordable]].min(initial=1)), _LOWEST_EXIT)
 
 
 def _are_right(logits: Array, lessons: Lessons) -> Array:

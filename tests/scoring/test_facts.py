@@ -22,8 +22,8 @@ def linked(marked, first, second, text="We heard from {Hartwig} today.", **docum
         ({"born": 1820}, {"born": 1855}, {"date": "1860"}, "dates"),
         ({"died": 1890}, {"died": 1790}, {"date": "1860"}, "dates"),
         (
-            {"description": "In 1858-1862"},
-            {"description": "In 1890-1895"},
+            {"description": "Heard 1858-1862"},
+            {"description": "Heard 1890-1895"},
             {"date": "1860"},
             "dates",
         ),
@@ -45,6 +45,13 @@ def test_a_fact_decides_and_is_shown(marked, first, second, options, kind):
 def test_a_missing_fact_is_no_evidence(marked, known, date):
     best, other = linked(marked, known, {}, date=date).candidates
     assert best.score == pytest.approx(other.score)
+
+
+def test_two_that_nothing_tells_apart_are_not_linked_by_chance(marked):
+    entities = [Entity(id, "Ingeborg Valtersdottir") for id in "ab"]
+    linker = build([], Settings.load("fast"), entities=entities)[0]
+    (link,) = next(linker.link([marked("{Ingeborg Valtersdottir} came.")]))
+    assert (link.entity, link.reason, len(link.candidates)) == (NIL, "below_threshold", 2)
 
 
 def test_the_dead_are_written_about_and_the_unborn_are_not(marked):

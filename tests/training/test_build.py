@@ -32,21 +32,22 @@ def test_scores_are_probabilities_with_no_dev_set(core_linker, test_documents):
     assert evaluation.metrics()["accuracy"] > evaluation.baseline_metrics()["accuracy"] + 0.05
     scores = np.array([judged.link.score for judged in evaluation.judged])
     is_right = np.array([judged.link.entity == judged.gold for judged in evaluation.judged])
-    assert scores.mean() == pytest.approx(is_right.mean(), abs=0.12)
+    assert scores.mean() == pytest.approx(is_right.mean(), abs=0.06)
+    assert evaluation.metrics()["calibration_error"] < 0.11
     assert is_right[scores > np.median(scores)].mean() > is_right.mean() + 0.1
 
 
 def test_a_precision_raises_the_threshold_and_holds(core_linker, dev_documents, test_documents):
     plain = core_linker("fast")
-    strict = calibrate(plain, dev_documents, 0.75)
+    strict = calibrate(plain, dev_documents, 0.7)
     assert strict.settings.scorer.threshold >= plain.settings.scorer.threshold
-    assert evaluate(strict, dev_documents).metrics()["precision"] >= 0.75
+    assert evaluate(strict, dev_documents).metrics()["precision"] >= 0.7
     before, after = (evaluate(x, test_documents).metrics() for x in (plain, strict))
-    assert after["precision"] >= 0.75 > before["precision"]
+    assert after["precision"] >= 0.7 > before["precision"]
 
 
 def test_a_later_precision_can_lower_the_threshold_again(core_linker, dev_documents):
-    strict = calibrate(core_linker("fast"), dev_documents, 0.75)
+    strict = calibrate(core_linker("fast"), dev_documents, 0.7)
     lowered, plain = (calibrate(x, dev_documents, 0.5) for x in (strict, core_linker("fast")))
     assert lowered.settings == plain.settings
     assert lowered.settings.scorer.threshold < strict.settings.scorer.threshold

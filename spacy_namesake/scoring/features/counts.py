@@ -70,7 +70,9 @@ def _is_well_known(evidence: Evidence) -> Array:
     labelled = profiles.column(attrgetter("documents")) * ~is_self_labelled(profiles.source)
     known = (1 - 1 / documents) * profiles.total(labelled)[evidence.profile] / documents
     known *= evidence.is_contender & ~evidence.is_stranger
-    return group_max(evidence.mention, known, len(evidence.queries))[evidence.mention]
+    # A short form has its full name's context to lean on, so half as much is asked of its own.
+    asked = np.where(evidence.occurrences.naming.leader.lengths, 0.5, 1)
+    return (group_max(evidence.mention, known, len(asked)) * asked)[evidence.mention]
 
 
 def _rivals(evidence: Evidence) -> Array:

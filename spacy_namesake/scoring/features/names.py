@@ -70,6 +70,13 @@ def _rarity(evidence: NameEvidence) -> Array:
     return (rarity.clip(max=_RAREST) - _USUAL_FULL_NAME) * ((fits | follows) & ~candidates.is_given)
 
 
+def _is_unique(evidence: NameEvidence) -> Array:
+    """From 0 to 1, over the last power of ten of its rarity."""
+    return (_rarity(evidence) - (_RAREST - _USUAL_FULL_NAME - 1)).clip(
+        0
+    ) * ~evidence.candidates.is_shared
+
+
 def _wants_context(evidence: NameEvidence) -> Array:
     """A common full name is too little where a description could have agreed with the text."""
     is_described = of_entities(evidence, "description", attrgetter("lengths")) > 0
@@ -136,6 +143,8 @@ FEATURES: tuple[Feature[NameEvidence], ...] = (
     Feature("bearers", "other bearers", lambda e: np.log1p(_bearers(e))),
     Feature("its own word", NAME, _is_own_word, 1.5),
     Feature("rarity of a full name", NAME, lambda e: _rarity(e) * ~e.candidates.is_shared, 1.5, 1),
+    # Labels of shared names teach that a context must agree. Hardly anybody shares this one.
+    Feature("unique name", NAME, _is_unique, 1.5, 1, step=3),
     Feature("common name, described", NAME, _wants_context, -1.5, -1),
     Feature("rarity of a shared name", NAME, lambda e: _rarity(e) * e.candidates.is_shared, 1.0, 1),
     Feature("rarity of a word", NAME, _rarity_of_a_word, 0.6, 1),

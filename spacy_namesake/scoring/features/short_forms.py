@@ -30,7 +30,8 @@ def _may_be_anothers(evidence: NameEvidence) -> Array:
 
 
 FEATURES: tuple[Feature[NameEvidence], ...] = (
-    Feature("short for its name", DOCUMENT, is_its_own, 2.5, 1),
+    # With the rarity that it takes over, this gives it about the odds of the full name itself.
+    Feature("short for its name", DOCUMENT, is_its_own, 1.7, 1),
     Feature(
         "perhaps short for its name", DOCUMENT, lambda e: is_led(e, 1) & ~is_its_own(e), 1.0, 1
     ),
@@ -39,6 +40,6 @@ FEATURES: tuple[Feature[NameEvidence], ...] = (
     Feature(
         "short for an unknown name", DOCUMENT, lambda e: e.candidates.lead.adds_given_name, -1.0
     ),
-    Feature("abbreviates its name", DOCUMENT, lambda e: _abbreviates(e, 1), 3.5, 1),
+    Feature("abbreviates its name", DOCUMENT, lambda e: _abbreviates(e, 1), 4.5, 1),
     Feature("abbreviates another name", DOCUMENT, lambda e: _abbreviates(e, -1), -1.0, -1),
 )
