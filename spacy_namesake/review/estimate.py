@@ -1,6 +1,6 @@
 """How right the links are, going by the answers to the random questions."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -51,12 +51,15 @@ class Estimate:
         cls,
         pool: Pool,
         linker: Linker,
-        labels: Mapping[int, str],
-        skipped: Collection[int] = (),
+        done: Mapping[int, str | None],
         threshold: float | None = None,
     ) -> Self:
-        """Each mention of the sample is linked as if the KB had nothing from its document."""
-        order = pool.lottery[~np.isin(pool.lottery, list(skipped))]
+        """Each mention of the sample is linked as if the KB had nothing from its document.
+
+        Those that are `done` without an answer, such as by a skip, are left out.
+        """
+        labels = {number: label for number, label in done.items() if label}
+        order = pool.lottery[~np.isin(pool.lottery, list(done.keys() - labels.keys()))]
         is_answered = np.isin(order, list(labels))
         length = np.cumsum(np.r_[0, np.where(is_answered, 1, -_GAP_COST)]).argmax()
         sample = order[:length][is_answered[:length]].tolist()

@@ -74,6 +74,12 @@ class Pool:
         return np.unique(np.array(names, object), return_inverse=True)[1]
 
     @cached_property
+    def kind(self) -> Array:
+        """A number for each NER label."""
+        labels = [mention.label for document in self.documents for mention in document.mentions]
+        return np.unique(np.array(labels, object), return_inverse=True)[1]
+
+    @cached_property
     def lottery(self) -> Array:
         """The mentions in a random order that is the same in every run.
 
@@ -95,11 +101,14 @@ class Pool:
         linked = linker.link(self.documents, threshold=threshold)
         return [link for own in progress(linked, "Linking", len(self.documents)) for link in own]
 
-    def labels(self, linker: Linker, links: Sequence[Link]) -> dict[int, str]:
-        """The labels that the KB holds. `links` also show the answers that have other bounds."""
-        held = (label for document in self.documents for label in linker.labels(document))
+    def held(self, linker: Linker, links: Sequence[Link]) -> dict[int, str | None]:
+        """The mentions that the KB has a label for, each with its answer if it was given as one.
+
+        Other labels say nothing of the quality: whoever made them may have kept to the easy names.
+        """
+        labels = (label for document in self.documents for label in linker.labels(document))
         answers = {n: link.entity for n, link in enumerate(links) if link.reason == Reason.ANSWERED}
-        return answers | {number: label for number, label in enumerate(held) if label}
+        return {number: None for number, label in enumerate(labels) if label} | answers
 
     def labelled(self, labels: Mapping[int, str]) -> list[Document]:
         """The documents of these mentions, with these labels."""

@@ -36,8 +36,7 @@ def write_round(
     _refuse_unlearnt(path, linker.core)
     core, threshold, seen = linker.core, linker.threshold, page.answers_in(pool)
     links = pool.links(core, threshold)
-    labels = {n: m.entity for n, m in seen.items() if m.entity} | pool.labels(core, links)
-    done = labels.keys() | seen.keys()
+    done = pool.held(core, links) | {number: mention.entity for number, mention in seen.items()}
     prospects, questions = Prospects.of(pool, links), []
     for number, asked in prospects.turns(done, limit):
         (document, mention), link = pool[number], links[number]
@@ -54,9 +53,9 @@ def write_round(
         if questions
         else "Nothing is left to ask."
     )
-    estimate = Estimate.of(pool, core, labels, done - labels.keys(), threshold)
+    estimate = Estimate.of(pool, core, done, threshold)
     return (
-        f"Answered: {len(labels):,} of {len(pool):,} mentions. {estimate}\n"
+        f"Done: {len(done):,} of {len(pool):,} mentions. {estimate}\n"
         f"Saved {path}. Questions: {len(questions):,}. {step}"
     )
 

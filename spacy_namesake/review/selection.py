@@ -14,7 +14,8 @@ from .pool import Pool
 RANDOM_EVERY = 4
 """Every fourth question is drawn at random, to estimate the quality from."""
 
-_REACH = 0.5
+_REACH = 1
+_FLOOR = 0
 _SAME_NAME, _SAME_CANDIDATE, _SAME_DOCUMENT = 0.2, 0.5, 0.7
 
 Turn = tuple[int, str]
@@ -38,7 +39,10 @@ class Prospects:
             [link.candidates[0][0] if link.candidates else "" for link in links], object
         )
         candidate = np.where(best == "", ~pool.name, np.unique(best, return_inverse=True)[1])
-        return cls(pool, links, np.array([_doubt(link) for link in links]), candidate)
+        doubt, is_unknown = np.array([_doubt(link) for link in links]), best == ""
+        # A name with no candidate can only be missed if the KB has its kind. NER finds all kinds.
+        coverage = np.bincount(pool.kind, ~is_unknown) / np.bincount(pool.kind)
+        return cls(pool, links, doubt * np.where(is_unknown, coverage[pool.kind], 1), candidate)
 
     def turns(self, done: Collection[int], limit: int) -> list[Turn]:
         """The most useful questions, with the random ones among them."""
@@ -54,7 +58,8 @@ class Prospects:
         pool = self.pool
         is_open = np.ones(len(pool), bool)
         is_open[list(done)] = False
-        doubt = self.doubt * is_open
+        unasked = np.bincount(pool.name, ~is_open)[pool.name] == 0
+        doubt = (self.doubt + _FLOOR * unasked) * is_open
         # The mentions of a name in one document stand or fall together, and count once.
         names, _, chain = unique_pairs(pool.name, pool.document)
         settled = np.bincount(names, group_max(chain, doubt, len(names)))[pool.name]

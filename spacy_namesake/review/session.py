@@ -69,7 +69,7 @@ class Session:
                 *(pipeline, missing, file.path),
             )
         links = pool.links(self._saved, linker.threshold)
-        held = pool.labels(self._saved, links)
+        held = pool.held(self._saved, links)
         self._held = {n: label for n, label in held.items() if n not in self.answers}
         """Labels from elsewhere. The page's own are in `answers`, where they can be undone."""
         self.outlook = self._look(self._saved, links)
@@ -185,12 +185,9 @@ class Session:
         self._wake.set()
 
     def _look(self, linker: Linker, links: Sequence[Link]) -> Outlook:
-        answers, done = self.answers, self.done
-        labels = self._held | {n: m.entity for n, m in answers.items() if m.entity}
+        done = self._held | {number: mention.entity for number, mention in self.answers.items()}
         prospects = Prospects.of(self.pool, links)
-        estimate = Estimate.of(
-            self.pool, linker, labels, done - labels.keys(), self._scratch.threshold
-        )
+        estimate = Estimate.of(self.pool, linker, done, self._scratch.threshold)
         return Outlook(linker, prospects, list(islice(prospects.useful(done), _QUEUED)), estimate)
 
     def _keep_learning(self) -> None:

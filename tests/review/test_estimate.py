@@ -34,6 +34,12 @@ def test_an_answer_does_not_vouch_for_itself(judged):
     pool, linker, gold, links = judged
     number = next(n for n in pool.lottery.tolist() if links[n] != gold[n] != NIL)
     taught, _ = linker.add(pool.labelled({number: gold[number]}), answered=True)
-    skipped = set(range(len(pool))) - {number}
+    skipped = dict.fromkeys(range(len(pool)))
     assert pool.links(taught)[number].entity == gold[number]
-    assert Estimate.of(pool, taught, {number: gold[number]}, skipped).mentions == Share(0, 1)
+    assert Estimate.of(pool, taught, skipped | {number: gold[number]}).mentions == Share(0, 1)
+
+
+def test_training_labels_are_not_asked_about_and_are_no_sample(core_linker, train_documents):
+    pool, linker = Pool.of(train_documents[:20]), core_linker("fast")
+    done = pool.held(linker, pool.links(linker))
+    assert len(done) >= 20 and Estimate.of(pool, linker, done).mentions.size == 0

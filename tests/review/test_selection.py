@@ -1,6 +1,6 @@
 from itertools import islice
 
-from spacy_namesake import NIL, Link, Reason
+from spacy_namesake import NIL, Document, Link, Mention, Reason
 from spacy_namesake.review.pool import Pool
 from spacy_namesake.review.selection import Prospects
 
@@ -20,6 +20,18 @@ def test_doubt_that_many_mentions_share_comes_first_and_no_name_takes_all(marked
     chosen = prospects(marked, ("Sure", 0.999, 30), ("Rare", 0.5, 1), ("Common", 0.5, 8))
     names = first_names(chosen, 5)
     assert names[0] == "Common" and "Rare" in names and "Sure" not in names
+
+
+def test_names_of_a_kind_that_the_kb_lacks_come_last():
+    names = [("Concord", "GPE")] * 9 + [("Mother", "PERSON"), ("Fuller", "PERSON")]
+    pool = Pool.of(
+        Document("", f"{n} {i}", (Mention(0, len(n), label=label),))
+        for i, (n, label) in enumerate(names)
+    )
+    links = [Link(NIL, 0.9, Reason.NO_CANDIDATE)] * 10 + [
+        Link("f", 0.8, Reason.MATCHED, (("f", 0.8),))
+    ]
+    assert first_names(Prospects.of(pool, links), 3) == ["Fuller", "Mother", "Concord"]
 
 
 def test_nothing_is_asked_twice_and_every_fourth_question_is_random(marked):
