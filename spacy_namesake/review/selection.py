@@ -14,9 +14,10 @@ from .pool import Pool
 RANDOM_EVERY = 4
 """Every fourth question is drawn at random, to estimate the quality from."""
 
-_REACH = 1
-_FLOOR = 0
+_UNTRIED = 0.15
+"""More doubt for a name that has no answer yet: the linker may be sure of it, and wrong."""
 _SAME_NAME, _SAME_CANDIDATE, _SAME_DOCUMENT = 0.2, 0.5, 0.7
+"""How much of a question's worth is left, once another that has this in common is chosen."""
 
 Turn = tuple[int, str]
 """A mention's number in the pool, and whether it is asked as `random` or as `chosen`."""
@@ -30,6 +31,8 @@ class Prospects:
     links: Sequence[Link]
     doubt: Array
     """The chance that the link is wrong."""
+    coverage: Array
+    """1 with a candidate. Without, the share of the mentions with its NER label that have one."""
     candidate: Array
     """A number for the best candidate. Without one, for the name."""
 
@@ -42,7 +45,8 @@ class Prospects:
         doubt, is_unknown = np.array([_doubt(link) for link in links]), best == ""
         # A name with no candidate can only be missed if the KB has its kind. NER finds all kinds.
         coverage = np.bincount(pool.kind, ~is_unknown) / np.bincount(pool.kind)
-        return cls(pool, links, doubt * np.where(is_unknown, coverage[pool.kind], 1), candidate)
+        coverage = np.where(is_unknown, coverage[pool.kind], 1)
+        return cls(pool, links, doubt * coverage, coverage, candidate)
 
     def turns(self, done: Collection[int], limit: int) -> list[Turn]:
         """The most useful questions, with the random ones among them."""
@@ -54,21 +58,28 @@ class Prospects:
         return turns
 
     def useful(self, done: Collection[int]) -> Iterator[int]:
-        """The mentions that are not done, each the most useful after those before it."""
+        """The mentions that are not done, each the most useful after those before it.
+
+        A question is worth its own doubt, times that of all the mentions of its name.
+        """
         pool = self.pool
         is_open = np.ones(len(pool), bool)
         is_open[list(done)] = False
-        unasked = np.bincount(pool.name, ~is_open)[pool.name] == 0
-        doubt = (self.doubt + _FLOOR * unasked) * is_open
+        is_untried = np.bincount(pool.name, ~is_open)[pool.name] == 0
         # The mentions of a name in one document stand or fall together, and count once.
         names, _, chain = unique_pairs(pool.name, pool.document)
-        settled = np.bincount(names, group_max(chain, doubt, len(names)))[pool.name]
-        worth = np.log(doubt * settled**_REACH + 1e-9)
+
+        def log_worth(doubt: Array) -> Array:
+            settled = np.bincount(names, group_max(chain, doubt * is_open, len(names)))
+            return np.log(doubt * settled[pool.name] + 1e-9)
+
+        worth = log_worth(self.doubt)
+        bonus = log_worth(self.doubt + _UNTRIED * is_untried * self.coverage) - worth
         worth[~is_open] = -np.inf
         for _ in range(is_open.sum()):
-            number = int(worth.argmax())
+            number = int((worth + bonus).argmax())
             yield number
-            worth[number] = -np.inf
+            worth[number], bonus[pool.name == pool.name[number]] = -np.inf, 0
             for groups, share in (
                 (pool.name, _SAME_NAME),
                 (self.candidate, _SAME_CANDIDATE),

@@ -18,8 +18,8 @@ def first_names(prospects, count):
 
 def test_doubt_that_many_mentions_share_comes_first_and_no_name_takes_all(marked):
     chosen = prospects(marked, ("Sure", 0.999, 30), ("Rare", 0.5, 1), ("Common", 0.5, 8))
-    names = first_names(chosen, 5)
-    assert names[0] == "Common" and "Rare" in names and "Sure" not in names
+    # A frequent name is checked once, however sure the linker is.
+    assert first_names(chosen, 6) == ["Common", "Sure", "Rare", "Common", "Common", "Common"]
 
 
 def test_names_of_a_kind_that_the_kb_lacks_come_last():
