@@ -24,7 +24,7 @@ class Ragged(Generic[C]):
     @classmethod
     def from_lengths(cls, lengths: Array, values: C) -> Self:
         offsets = np.zeros(len(lengths) + 1, np.int64)
-        np.cumsum(lengths, out=offsets[1:])
+        np.add.accumulate(lengths, dtype=np.int64, out=offsets[1:])
         return cls(offsets, values)
 
     @classmethod
@@ -39,7 +39,7 @@ class Ragged(Generic[C]):
     @property
     def owners(self) -> Array:
         """The row of each value."""
-        return np.repeat(np.arange(len(self)), self.lengths)
+        return np.arange(len(self)).repeat(self.lengths)
 
     def expand(self, rows: Array) -> tuple[Array, Array]:
         """For each value of the given rows: its place in `rows`, and its place in `values`."""
@@ -65,6 +65,9 @@ class Strings(Ragged[Array]):
 
     def tolist(self) -> list[str]:
         data, bounds = self.values.tobytes(), pairwise(self.offsets.tolist())
+        if data.isascii():  # Then offsets count characters too, and one decoding does for all.
+            text = data.decode()
+            return [text[start:end] for start, end in bounds]
         return [data[start:end].decode("utf8", "surrogatepass") for start, end in bounds]
 
 
@@ -121,13 +124,14 @@ def unflatten(kind: Any, name: str, arrays: Mapping[str, Array]) -> Any:
 
 def ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
     """For each integer of each range: the range that it is from, and the integer."""
-    return np.repeat(np.arange(len(starts)), ends - starts), _indices(starts, ends)
+    return np.arange(len(starts)).repeat(ends - starts), _indices(starts, ends)
 
 
 def _indices(starts: Array, ends: Array) -> Array:
     lengths = ends - starts
-    shifts = np.repeat(ends - np.cumsum(lengths), lengths)
-    return shifts + np.arange(len(shifts))
+    indices = (ends - lengths.cumsum()).repeat(lengths)
+    indices += np.arange(len(indices))
+    return indices
 
 
 def group_max(groups: Array, values: Array, size: int, empty: float = 0) -> Array:
@@ -141,7 +145,10 @@ def group_ranks(groups: Array, *keys: Array) -> Array:
     """Each item's place in its group, by the lowest first key, then the lowest second key."""
     order = np.lexsort((*reversed(keys), groups))
     ranks = np.empty(len(groups), np.int64)
-    ranks[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    ordered, places = groups[order], np.arange(len(order))
+    firsts = places.copy()
+    firsts[1:] *= ordered[1:] != ordered[:-1]
+    ranks[order] = places - np.maximum.accumulate(firsts)
     return ranks
 
 
@@ -153,8 +160,10 @@ def unique_pairs(left: Array, right: Array) -> tuple[Array, Array, Array]:
 
 def find(haystack: Array, needles: Array) -> Array:
     """The place of each needle in a sorted array, or -1."""
-    places = np.searchsorted(haystack, needles)
-    return np.where(np.searchsorted(haystack, needles, "right") > places, places, -1)
+    if not len(haystack):
+        return np.full(np.shape(needles), -1)
+    places = haystack.searchsorted(needles)
+    return np.where(haystack.take(places, mode="clip") == needles, places, -1)
 
 
 def slices(length: int, size: int) -> Iterator[slice]:

@@ -16,6 +16,11 @@ _CLAUSE_ENDS = frozenset(".!?…:;\"'“‘«„([—–―•*\n")
 _LETTERS = re.compile(r"[^\W\d_]{3,}")
 _SMALL_IN_HEADLINES = frozenset(rules.CONNECTORS) | rules.PARTICLES
 _FREQUENT = frozenset().union(*(language.frequent for language in rules.LANGUAGES.values()))
+_CODES = tuple(rules.LANGUAGES)
+_USED_IN = {
+    word: [place for place, code in enumerate(_CODES) if word in rules.LANGUAGES[code].frequent]
+    for word in _FREQUENT
+}
 
 
 class Cue(IntFlag):
@@ -36,7 +41,12 @@ _FREE_CAPITAL, _LOCATIVE, _SPEAKER = Cue.FREE_CAPITAL.value, Cue.LOCATIVE.value,
 
 def guess_language(text: str) -> str:
     """The language whose frequent words the text begins with, or an empty string if in doubt."""
-    return _language_of(_FREQUENT.intersection(text[:_SAMPLE].lower().split()))
+    votes = [0] * len(_CODES)
+    for word in _FREQUENT.intersection(text[:_SAMPLE].lower().split()):
+        for language in _USED_IN[word]:
+            votes[language] += 1
+    most = max(votes)
+    return _CODES[votes.index(most)] if votes.count(most) == 1 else ""
 
 
 def titles_before(text: str, start: int) -> str:
@@ -85,13 +95,6 @@ def is_headline(text: str, start: int, end: int) -> bool:
         before = before.partition(" ")[2]
     words = [w for w in _LETTERS.findall(f"{before} {after}") if w not in _SMALL_IN_HEADLINES]
     return len(words) > 1 and not any(map(str.islower, words))
-
-
-@lru_cache(CACHED)
-def _language_of(frequent: frozenset[str]) -> str:
-    votes = {code: len(frequent & own.frequent) for code, own in rules.LANGUAGES.items()}
-    best, second = sorted(votes, key=votes.__getitem__, reverse=True)[:2]
-    return best if votes[best] > votes[second] else ""
 
 
 @lru_cache(CACHED)

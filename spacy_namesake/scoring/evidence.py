@@ -19,7 +19,8 @@ from ..names import Namings
 from ..text.terms import sum_by_view
 from .queries import Queries
 
-_PAIRS_AT_ONCE = 4096
+# Each pair gets a copy of its profile's terms, and so many of those stay in the processor's cache.
+_PAIRS_AT_ONCE = 512
 
 
 @dataclass(frozen=True)

@@ -154,8 +154,8 @@ def without_words(bags: csr_array, stems: Ragged[Array]) -> csr_array:
 
 def sum_by_view(matrix: csr_array) -> Array:
     """Shape (rows, views)."""
-    cells = Ragged(matrix.indptr, matrix.data).owners * len(View) + (matrix.indices >> VIEW_SHIFT)
-    return np.bincount(cells, matrix.data, matrix.shape[0] * len(View)).reshape(-1, len(View))
+    parts = matrix.data, matrix.indices >> VIEW_SHIFT, matrix.indptr
+    return csr_array(parts, shape=(matrix.shape[0], len(View))).toarray()
 
 
 def _bag(view: View, terms: Ragged[Array], weights: Array) -> csr_array:
