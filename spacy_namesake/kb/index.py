@@ -49,7 +49,11 @@ class Index(Table):
 
     def look_up(self, keys: Array, limit: int | None) -> tuple[Array, Array]:
         """The first `limit` rows under each key, each with its place in `keys`."""
-        starts, ends = np.searchsorted(self.key, keys), np.searchsorted(self.key, keys, "right")
+        # Keys in order are found several times as fast.
+        order = keys.argsort()
+        ordered, (starts, ends) = keys[order], np.empty((2, len(keys)), np.int64)
+        starts[order] = self.key.searchsorted(ordered)
+        ends[order] = self.key.searchsorted(ordered, "right")
         queries, places = ranges(
             starts, ends if limit is None else np.minimum(ends, starts + limit)
         )

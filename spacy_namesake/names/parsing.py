@@ -42,11 +42,8 @@ class Name:
     """The spoken words with nothing between them."""
     acronym: str
     """What "IBM" or "I.B.M." spells, or else an empty string."""
-
-    @property
-    def is_full(self) -> bool:
-        """Whether there is more to it than one word."""
-        return len(self.words) > 1 and not self.acronym
+    is_full: bool
+    """There is more to it than one word."""
 
     @property
     def is_abbreviated(self) -> bool:
@@ -89,6 +86,7 @@ def parse_name(text: str) -> Name:
         surnames = _surnames(words, spoken, hyphenated, inverted)
     core = " ".join(sorted(plain) + numerals)
     extras = [*titles, *minor, *sorted(numbers.union(endings) - {*numerals}), legal_form, remark]
+    acronym = "" if numerals or (minor and len(words) == 1) else _acronym(words)
     return Name(
         titles=titles,
         words=tuple(words),
@@ -101,7 +99,8 @@ def parse_name(text: str) -> Name:
         core=core,
         whole=" ".join([core, *filter(None, extras)]),
         joined="".join([word.plain for word in spoken] + list(filter(str.isdigit, endings))),
-        acronym="" if numerals or (minor and len(words) == 1) else _acronym(words),
+        acronym=acronym,
+        is_full=len(words) > 1 and not acronym,
     )
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from anyascii import anyascii
 
@@ -42,10 +42,7 @@ class Word:
     """An initial, or cut off with a full stop."""
     is_code: bool
     """It has a digit or a symbol, so that no other spelling will do: UA123, C++."""
-
-    @property
-    def is_initial(self) -> bool:
-        return self.is_short and len(self.plain) == 1
+    is_initial: bool
 
     @property
     def is_latin(self) -> bool:
@@ -76,13 +73,15 @@ def read_word(written: str) -> Word:
         is_short = False
     is_code = not latin.isalpha()
     sound = plain if is_code else sound_of(latin)
-    return Word(written, lower, plain, written_out, latin, sound, is_short and not is_code, is_code)
+    is_short = is_short and not is_code
+    is_initial = is_short and len(plain) == 1
+    return Word(written, lower, plain, written_out, latin, sound, is_short, is_code, is_initial)
 
 
 def to_latin(lower: str) -> str:
     """A word of any script in the letters a to z."""
     bare = lower.translate(_GREEK_ACCENTS)
-    return _NOT_LETTERS.sub("", anyascii(rules.fix_script(bare)).lower())
+    return "".join(map(_latin_letters, rules.fix_script(bare)))
 
 
 def sound_of(latin: str) -> str:
@@ -113,6 +112,11 @@ def fold(word: str) -> str:
     """Without case, accents or apostrophes."""
     bare = _ACCENTS.sub("", unicodedata.normalize("NFD", word.casefold()))
     return unicodedata.normalize("NFC", bare).translate(_NOT_DECOMPOSED)
+
+
+@cache
+def _latin_letters(character: str) -> str:
+    return _NOT_LETTERS.sub("", anyascii(character).lower())
 
 
 def _reduced(latin: str) -> str:

@@ -16,7 +16,7 @@ from ..kb.examples import Occurrences, Source, is_labelled, term_matrix
 from ..kb.profiles import Profiles
 from ..kb.store import KnowledgeBase
 from ..names import Namings
-from ..text.terms import sum_by_view
+from ..text.terms import sum_by_view, view_lengths
 from .queries import Queries
 
 # Each pair gets a copy of its profile's terms, and so many of those stay in the processor's cache.
@@ -150,6 +150,8 @@ class Evidence:
         likeness = self.term_likeness[0] * (self.description >= 0)[:, None]
         # Where a description is all that an entity has, it is the profile.
         pairs = np.flatnonzero((self.description >= 0) & (self.documents > 0))
+        if not len(pairs):
+            return likeness
         examples, place = np.unique(self.description[pairs], return_inverse=True)
         terms = term_matrix(self.kb.of_contexts(attrgetter("terms"), examples))
         likeness[pairs] = self._term_likeness(terms, self.mention[pairs], place)[0]
@@ -157,6 +159,8 @@ class Evidence:
 
     def vector_likeness(self, name: str) -> Array:
         """The cosine of the mention's `glance` or `context` with the entity's sum of them."""
+        if not self._own(name).size:
+            return np.zeros(len(self), np.float32)
         if name not in self._likeness:
             sums = unit(self.profiles.vectors(name))
             self._likeness[name] = row_dots(self._own(name), self.mention, sums, self.profile)
@@ -175,6 +179,8 @@ class Evidence:
         return group_max(pair, dots, len(self))
 
     def _dots(self, name: str, pairs: Array, examples: Array) -> Array:
+        if not (len(pairs) and self._own(name).size):
+            return np.zeros(len(pairs), np.float32)
         examples, place = np.unique(examples, return_inverse=True)
         stored = self.kb.of_contexts(attrgetter(name), examples).unit()
         return row_dots(self._own(name), self.mention[pairs], stored, place)
@@ -183,7 +189,7 @@ class Evidence:
         return self._glances if name == "glance" else self._vectors[name]
 
     def _term_likeness(self, sums: csr_array, mention: Array, place: Array) -> tuple[Array, Array]:
-        lengths = np.sqrt(sum_by_view(sums.power(2)))[place]
+        lengths = view_lengths(sums)[place]
         dots = np.zeros(lengths.shape)
         for some in slices(len(mention), _PAIRS_AT_ONCE):
             dots[some] = sum_by_view(self.bags[mention[some]].multiply(sums[place[some]]))

@@ -1,5 +1,7 @@
 """64-bit hashes of whole arrays at a time. Stored KBs depend on these exact values."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ..columns import Array, Ragged
@@ -9,19 +11,21 @@ TERM_SPACE = 2**31 - 1
 
 def mix(values: Array, salt: int = 0) -> Array:
     """Scatter integers over 64 bits. Different salts give unrelated results."""
-    mixed = values.astype(np.uint64) + np.uint64((salt + 1) * 0x9E3779B97F4A7C15 % 2**64)
-    mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return mixed ^ mixed >> np.uint64(31)
+    mixed = values.astype(np.uint64)
+    mixed += (salt + 1) * 0x9E3779B97F4A7C15 % 2**64
+    mixed ^= mixed >> 30
+    mixed *= 0xBF58476D1CE4E5B9
+    mixed ^= mixed >> 27
+    mixed *= 0x94D049BB133111EB
+    mixed ^= mixed >> 31
+    return mixed
 
 
 def hash_rows(rows: Ragged[Array], *, limit: int | None = None) -> Array:
     """A hash of each row of integers, or of its first `limit` ones."""
-    places = _places(rows)
-    factors = _factors(rows)
-    if limit is not None:
-        factors[limit:] = 0
-    return mix(sum_rows(rows.offsets, rows.values * factors[places]))
+    products = _factors(rows, limit).take(_places(rows))
+    products *= rows.values
+    return mix(sum_rows(rows.offsets, products))
 
 
 def hash_deletions(rows: Ragged[Array]) -> Array:
@@ -47,13 +51,23 @@ def as_terms(hashes: Array) -> Array:
 
 def _running_sum(hashes: Array) -> Array:
     totals = np.zeros(len(hashes) + 1, np.uint64)
-    np.cumsum(hashes, out=totals[1:])
+    hashes.cumsum(out=totals[1:])
     return totals
 
 
 def _places(rows: Ragged[Array]) -> Array:
-    return np.arange(len(rows.values)) - np.repeat(rows.offsets[:-1], rows.lengths)
+    places = np.arange(len(rows.values))
+    places -= rows.offsets[:-1].repeat(rows.lengths)
+    return places
 
 
-def _factors(rows: Ragged[Array]) -> Array:
-    return mix(np.arange(rows.lengths.max(initial=1))) | np.uint64(1)
+def _factors(rows: Ragged[Array], limit: int | None = None) -> Array:
+    """What the value at each place is multiplied by."""
+    return _first_factors(1 << int(rows.lengths.max(initial=0)).bit_length(), limit)
+
+
+@lru_cache(32)
+def _first_factors(count: int, limit: int | None) -> Array:
+    factors = mix(np.arange(count)) | 1
+    factors[count if limit is None else limit :] = 0
+    return factors

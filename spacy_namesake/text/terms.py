@@ -9,7 +9,7 @@ from enum import IntEnum
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array
 
 from ..columns import Array, Ragged, Strings, group_ranks, ranges
 from .batch import Batch
@@ -78,31 +78,31 @@ class Lexicon:
 
         Closer words weigh more, except in a description, all of which is about its entity.
         """
-        words, stems, size = batch.words.values, batch.stems, len(batch)
+        words, stems = batch.words.values, batch.stems
         owner, word, offset = _surroundings(batch, rows, _NEARBY_WORDS)
+        stem = stems[word]
         rarity, distance = self._rarity(stems)[word], np.abs(offset).astype(np.float32)
         weight = rarity / (1 + distance * ~is_description[owner] / _HALF_WEIGHT_DISTANCE)
 
         touching = np.flatnonzero(distance <= _TOUCHING_WORDS)
-        placed = as_terms(mix(stems[word[touching]] * np.int64(8) + offset[touching] + 4))
+        placed = as_terms(mix(stem[touching] * np.int64(8) + offset[touching] + 4))
         # The name itself, said again, is no evidence of who is meant.
-        is_repeat = _same_term(stems, word, batch.first_word[owner])
-        is_repeat |= _same_term(stems, word, batch.end_word[owner] - 1)
+        is_repeat = stem == _terms_at(stems, batch.first_word, owner)
+        is_repeat |= stem == _terms_at(stems, batch.end_word - 1, owner)
         nearby = np.flatnonzero(~words.is_punctuation[word] & ~is_repeat)
         capitalised = nearby[words.is_capitalised[word[nearby]]]
         years = read_years(words.letters)
         dated = np.flatnonzero((years > 0)[word])
         place, decades, closeness = year_terms(years[word[dated]])
 
-        def bag(view: View, chosen: Array, terms: Array, weights: Array) -> csr_array:
-            return _bag(view, Ragged.from_owners(owner[chosen], terms, size), weights)
-
-        return (
-            bag(View.TOUCHING, touching, placed, rarity[touching] + 1)
-            + bag(View.YEARS, dated[place], decades, closeness)
-            + bag(View.CAPITALISED, capitalised, stems[word[capitalised]], weight[capitalised])
-            + bag(View.NEARBY, nearby, stems[word[nearby]], weight[nearby])
+        entries = (
+            (touching, in_view(View.TOUCHING, placed), rarity[touching] + 1),
+            (nearby, in_view(View.NEARBY, stem[nearby]), weight[nearby]),
+            (capitalised, in_view(View.CAPITALISED, stem[capitalised]), weight[capitalised]),
+            (dated[place], in_view(View.YEARS, decades), closeness.astype(np.float32)),
         )
+        chosen, terms, weights = map(np.concatenate, zip(*entries, strict=True))
+        return _unit_views(_summed(owner[chosen], terms, weights, len(batch)))
 
     def far(self, batch: Batch, rows: Array, names: Array) -> csr_array:
         """The views of the rest of the document. Shape (batch, terms).
@@ -112,14 +112,16 @@ class Lexicon:
         counts, passage = _count_passages(batch)
         terms = Ragged(counts.indptr, counts.indices)
         rarity = self._rarity(terms.values)
-        if (terms.lengths > _PASSAGE_TERMS).any():
-            kept = group_ranks(terms.owners, -rarity) < _PASSAGE_TERMS
-            terms = Ragged.from_owners(terms.owners[kept], terms.values[kept], len(terms))
-            rarity = rarity[kept]
-        passages = _bag(View.PASSAGE, terms, rarity)
-        ids = _involved(batch)
-        involved = _bag(View.INVOLVED, ids, self._rarity(ids.values))
-        own = passages[passage[rows]] + involved[batch.document[rows]]
+        owners, kept = terms.owners, np.ones(len(rarity), bool)
+        if len(crowded := np.flatnonzero((terms.lengths > _PASSAGE_TERMS)[owners])):
+            kept[crowded] = group_ranks(owners[crowded], -rarity[crowded]) < _PASSAGE_TERMS
+        passages = _bag(View.PASSAGE, owners[kept], terms.values[kept], rarity[kept], len(terms))
+        own = passages[passage[rows]]
+        if any(document.involves for document in batch.documents):
+            ids = _involved(batch)
+            weights = self._rarity(ids.values)
+            involved = _bag(View.INVOLVED, ids.owners, ids.values, weights, len(ids))
+            own += involved[batch.document[rows]]
         return spread(own, rows, len(batch)) + _company(batch, rows, names)
 
     def _rarity(self, terms: Array) -> Array:
@@ -134,8 +136,9 @@ def as_matrix(terms: Ragged[Array], weights: Array) -> csr_array:
     """A sparse matrix with a row for each row of terms. The weights of repeated terms add up."""
     parts = weights.astype(np.float32), terms.values.copy(), terms.offsets.astype(np.int32)
     matrix = csr_array(parts, shape=(len(terms), TERM_SPACE))
-    matrix.sum_duplicates()
-    return matrix
+    if matrix.has_canonical_format:
+        return matrix
+    return _summed(terms.owners, terms.values, matrix.data, len(terms))
 
 
 def spread(matrix: csr_array, rows: Array, size: int) -> csr_array:
@@ -154,20 +157,43 @@ def without_words(bags: csr_array, stems: Ragged[Array]) -> csr_array:
 
 def sum_by_view(matrix: csr_array) -> Array:
     """Shape (rows, views)."""
-    parts = matrix.data, matrix.indices >> VIEW_SHIFT, matrix.indptr
+    return _by_view(matrix, matrix.data)
+
+
+def view_lengths(matrix: csr_array) -> Array:
+    """The Euclidean length of each bag. Shape (rows, views)."""
+    return np.sqrt(_by_view(matrix, matrix.data**2))
+
+
+def _by_view(matrix: csr_array, values: Array) -> Array:
+    parts = values, matrix.indices >> VIEW_SHIFT, matrix.indptr
     return csr_array(parts, shape=(matrix.shape[0], len(View))).toarray()
 
 
-def _bag(view: View, terms: Ragged[Array], weights: Array) -> csr_array:
-    """A unit vector for each row of terms."""
-    matrix = as_matrix(Ragged(terms.offsets, in_view(view, terms.values)), weights)
-    owners = Ragged(matrix.indptr, matrix.data).owners
-    matrix.data /= np.sqrt(np.bincount(owners, matrix.data**2)).clip(1e-6)[owners]
+def _summed(owners: Array, terms: Array, weights: Array, rows: int) -> csr_array:
+    """The matrix with these entries, in any order."""
+    # One sort of plain integers is several times as fast as SciPy's of each row, which it spares.
+    keys = terms.astype(np.int64) << 32
+    keys |= np.arange(len(terms))
+    keys.sort()
+    order = keys & 0xFFFFFFFF
+    places = owners.astype(np.int32)[order], (keys >> 32).astype(np.int32)
+    return coo_array((weights[order], places), shape=(rows, TERM_SPACE)).tocsr()
+
+
+def _bag(view: View, owners: Array, terms: Array, weights: Array, rows: int) -> csr_array:
+    return _unit_views(_summed(owners, in_view(view, terms), weights, rows))
+
+
+def _unit_views(matrix: csr_array) -> csr_array:
+    """Scale each bag to the length 1, in place."""
+    cells = Ragged(matrix.indptr, matrix.data).owners * len(View) + (matrix.indices >> VIEW_SHIFT)
+    matrix.data /= view_lengths(matrix).clip(1e-6).take(cells)
     return matrix
 
 
-def _same_term(stems: Array, words: Array, others: Array) -> Array:
-    return stems[words] == stems.take(others, mode="clip")
+def _terms_at(stems: Array, words: Array, rows: Array) -> Array:
+    return stems.take(words[rows], mode="clip")
 
 
 def _surroundings(batch: Batch, rows: Array, reach: int) -> tuple[Array, Array, Array]:
@@ -188,10 +214,12 @@ def _company(batch: Batch, rows: Array, names: Array) -> csr_array:
         ),
     )
     terms = names[order[other]]
-    is_foreign = (terms[:, :, None] != names[rows[owner], None]).all(axis=2)
+    is_foreign = np.ones(terms.shape, bool)
+    for own in names[rows[owner]].T:
+        is_foreign &= terms != own[:, None]
     owners = np.broadcast_to(rows[owner, None], terms.shape)[is_foreign]
-    company = Ragged.from_owners(owners, terms[is_foreign], len(batch))
-    return _bag(View.COMPANY, company, np.ones(len(owners)))
+    weights = np.ones(len(owners), np.float32)
+    return _bag(View.COMPANY, owners, terms[is_foreign], weights, len(batch))
 
 
 def _involved(batch: Batch) -> Ragged[Array]:
@@ -204,4 +232,5 @@ def _involved(batch: Batch) -> Ragged[Array]:
 def _count_passages(batch: Batch) -> tuple[csr_array, Array]:
     """The term counts of the passages, and each mention's passage."""
     terms, passage = cut_passages(batch)
-    return as_matrix(terms, np.ones(len(terms.values))), passage
+    ones = np.ones(len(terms.values), np.float32)
+    return _summed(terms.owners, terms.values, ones, len(terms)), passage
