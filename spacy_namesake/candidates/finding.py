@@ -27,7 +27,8 @@ _HASHTAG = re.compile(r"(?<![\w&])[#@](\w{4,})")
 # A few words of Arabic, Hebrew, Devanagari, Chinese or Korean, amid a script that has capitals.
 _UNCASED = "\u0590-\u06ff\u0900-\u097f\u3400-\u9fff\uac00-\ud7af"
 _FOREIGN = re.compile(
-    rf"(?<![{_UNCASED}])(?<![{_UNCASED}] )[{_UNCASED}]+(?: [{_UNCASED}]+){{0,4}}(?! ?[{_UNCASED}])"
+    rf"[{_UNCASED}](?<![{_UNCASED}].)(?<![{_UNCASED}] .)"  # A search skips quickly to this letter.
+    rf"[{_UNCASED}]*(?: [{_UNCASED}]+){{0,4}}(?! ?[{_UNCASED}])"
 )
 
 

@@ -43,24 +43,25 @@ def split_texts(texts: Sequence[str]) -> tuple[Ragged[Words], Array]:
 
 def _split(text: str) -> Words:
     described = _look_up(code_points(text))
-    kinds = (described & _KIND).astype(np.uint8)
-    places = np.flatnonzero(kinds != _IGNORED)
-    kinds = kinds[places]
+    kinds = described.astype(np.uint8) & _KIND
+    ignored = np.flatnonzero(kinds == _IGNORED)
+    if len(ignored):
+        described, kinds = np.delete(described, ignored), np.delete(kinds, ignored)
 
-    continues = np.zeros(len(kinds), bool)
-    continues[1:] = (kinds[1:] == _LETTER) & (kinds[:-1] == _LETTER)
-    inked = np.flatnonzero(kinds != _SPACE)
-    offsets = np.append(np.flatnonzero(~continues[inked]), len(inked))
-    letters = described[places[inked]]
-    first, last = offsets[:-1], offsets[1:] - 1
+    is_letter, is_inked = kinds == _LETTER, kinds != _SPACE
+    breaks = np.ones(len(kinds) + 1, bool)
+    breaks[1:-1] = ~(is_letter[1:] & is_letter[:-1])
+    start, last = np.flatnonzero(is_inked & breaks[:-1]), np.flatnonzero(is_inked & breaks[1:])
+    end, first_letters = last + 1, described[start]
+    counted_before = ignored - np.arange(len(ignored))
     return Words(
-        start=places[inked[first]],
+        start=start + counted_before.searchsorted(start, "right"),
         # A word ends where the next character that counts begins, so it keeps its accents.
-        end=np.append(places, len(text))[inked[last] + 1],
-        letters=Ragged(offsets, letters >> _CODE_SHIFT),
-        is_punctuation=letters[first] & _KIND == _PUNCTUATION,
-        is_capitalised=letters[first] & _UPPER > 0,
-        ends_in_capital=letters[last] & _UPPER > 0,
+        end=end + counted_before.searchsorted(end, "right"),
+        letters=Ragged.from_lengths(end - start, described.compress(is_inked) >> _CODE_SHIFT),
+        is_punctuation=first_letters & _KIND == _PUNCTUATION,
+        is_capitalised=first_letters & _UPPER > 0,
+        ends_in_capital=described[last] & _UPPER > 0,
     )
 
 
