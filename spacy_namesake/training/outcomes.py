@@ -47,9 +47,11 @@ class _Trial:
     """Of them that are right."""
     units: float
     """How many independent trials they are worth."""
+    surprise: float = 0.0
+    """The links of one entity that was not met, as a share of these. They are taken to be wrong."""
 
     def assures(self, growth: float = 1.0) -> float:
-        return lower_bound(self.share, self.units * growth, _RISK)
+        return lower_bound(self.share / (1 + self.surprise / growth), self.units * growth, _RISK)
 
 
 @dataclass(frozen=True)
@@ -139,7 +141,9 @@ class Outcomes:
         unmet = 1 - len(set(self.entity[~self.is_stranger])) / self.kb_size
         if unmet > 0:
             units = min(units, len(set(entity)) / unmet)
-        return _Trial(threshold, float(is_right.mean()), units)
+        # A few frequent strangers can make most of the errors, and a dev set may miss them all.
+        usual_size = np.bincount(entity)[entity].mean()
+        return _Trial(threshold, float(is_right.mean()), units, unmet * usual_size / len(entity))
 
     def _refusal(self, precision: float, starts: Sequence[_Trial]) -> NamesakeError:
         enough = (g for g in _GROWTHS if any(trial.assures(g) >= precision for trial in starts))
