@@ -13,11 +13,13 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from matplotlib.figure import Figure
+
 from spacy_namesake import Document, Linker, Settings
 from spacy_namesake.formats import read_entities
 from spacy_namesake.review.pool import Pool
 from spacy_namesake.review.selection import Prospects
-from spacy_namesake.training.build import build, learn
+from spacy_namesake.training.build import Texts, build, learn
 
 from .corpora import Corpus, answers_of, table
 
@@ -34,7 +36,7 @@ def splits(corpus: Corpus, *names: str) -> list[Document]:
 def rounds(
     linker: Linker,
     gold: Sequence[Document],
-    texts: Sequence[Document],
+    texts: Texts | None,
     totals: Sequence[int],
     strategy: str,
 ) -> Iterator[Linker]:
@@ -53,13 +55,13 @@ def rounds(
         else:
             asked = list(islice(pool.drawn(done), total - before))
         done.update(asked)
-        linker = learn(linker, pool.labelled({n: labels[n] for n in asked}), texts=lambda _: texts)[
-            0
-        ]
+        linker, _ = learn(linker, pool.labelled({n: labels[n] for n in asked}), texts=texts)
         yield linker
 
 
-def measure(corpus: Corpus, config: str, totals: Sequence[int]) -> dict[str, list[float]]:
+def measure(
+    corpus: Corpus, config: str, totals: Sequence[int], rereads: bool
+) -> dict[str, list[float]]:
     texts = [
         replace(d, mentions=tuple(replace(m, entity=None) for m in d.mentions))
         for d in splits(corpus, "train", "dev", "test")
@@ -72,19 +74,18 @@ def measure(corpus: Corpus, config: str, totals: Sequence[int]) -> dict[str, lis
     def error(linker: Linker) -> float:
         return corpus.score("test", answers_of(linker, corpus.read("test")))["namesake_error"]
 
+    again: Texts | None = (lambda _: texts) if rereads else None
     gold, first = splits(corpus, "train", "dev"), error(start)
-    return {s: [first, *map(error, rounds(start, gold, texts, totals, s))] for s in STRATEGIES}
+    return {s: [first, *map(error, rounds(start, gold, again, totals, s))] for s in STRATEGIES}
 
 
 def plot(curves: Curves, totals: Sequence[int], path: Path) -> None:
-    from matplotlib.figure import Figure
-
     figure = Figure(figsize=(3 * len(curves), 2.6), layout="constrained")
     panels = figure.subplots(1, len(curves), squeeze=False)[0]
     for axes, (name, errors) in zip(panels, curves.items(), strict=True):
         axes.plot([0, *totals], errors["review"], "o-", color="#2456c4", label="review")
         axes.plot([0, *totals], errors["random"], "o--", color="#8a919b", label="at random")
-        axes.set(title=name, xlabel="Answers")
+        axes.set(title=name, xlabel="Answers", ylim=(0, 1.1 * axes.dataLim.y1))
         axes.spines[["top", "right"]].set_visible(False)
     panels[0].set_ylabel("namesake_error (%)")
     panels[0].legend(frameon=False)
@@ -98,9 +99,13 @@ def main() -> None:
     parser.add_argument(
         "--totals", nargs="+", type=int, default=[25, 50, 100, 150, 200], help="After each round."
     )
+    parser.add_argument("--no-texts", action="store_true", help="Refit only, as the page does.")
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
-    curves = {c.name: measure(c, arguments.config, arguments.totals) for c in arguments.corpora}
+    curves = {
+        c.name: measure(c, arguments.config, arguments.totals, not arguments.no_texts)
+        for c in arguments.corpora
+    }
     rows = ([name, s, *errors[s]] for name, errors in curves.items() for s in STRATEGIES)
     print(table(["Corpus", "Questions", "0", *map(str, arguments.totals)], rows))
     if arguments.plot:

@@ -52,9 +52,9 @@ def test_many_mentions_of_a_few_documents_or_entities_are_few_trials(unit):
 
 def test_where_some_entities_are_frequent_one_that_was_not_met_may_be_too():
     even = outcomes((0.9, "right", 200), entity=np.arange(200) // 4)
-    assert even.threshold_for_precision(0.9, 0.5) == 0.5
+    assert even.threshold_for_precision(0.85, 0.5) == 0.5
     with pytest.raises(NamesakeError, match="more answers"):
-        replace(even, entity=np.minimum(np.arange(200), 49)).threshold_for_precision(0.9, 0.5)
+        replace(even, entity=np.minimum(np.arange(200), 49)).threshold_for_precision(0.85, 0.5)
 
 
 def test_a_dev_set_that_has_every_entity_needs_no_others():
