@@ -21,9 +21,6 @@ from spacy_namesake import (
     audit,
     build,
     discover,
-    evaluate,
-    read_entities,
-    read_labelled,
 )
 
 from .corpora import Corpus, answers_of, table
@@ -155,15 +152,6 @@ def b_cubed(truth: Sequence[Hashable], groups: Sequence[Hashable]) -> tuple[floa
     return 100 * precision, 100 * recall, 200 * precision * recall / (precision + recall)
 
 
-def from_list(entities: str, gold: str, settings: Settings) -> Row:
-    """How many labelled mentions a KB of nothing but an entity list gets right."""
-    linker = build([], settings, entities=read_entities(entities))[0]
-    judged = evaluate(linker, read_labelled(gold).documents).judged
-    right = sum(item.link.entity == item.gold for item in judged)
-    first = sum(item.gold in dict(item.link.candidates[:1]) for item in judged)
-    return len(judged), right, first
-
-
 def time_to_add(size: int, config: str, repeats: int = 100) -> Row:
     """Milliseconds to add one entity of three examples after another, on stub vectors."""
     people = People.draw(size + repeats)
@@ -233,18 +221,11 @@ def main() -> None:
         command.add_argument("corpora", nargs="+", type=Corpus.parse, metavar="CORPUS[@LANG]")
         command.add_argument("--split", default="test")
         command.add_argument("--seeds", type=int, default=3)
-    command = commands.add_parser("list", parents=[building], help=from_list.__doc__)
-    command.add_argument("entities")
-    command.add_argument("gold")
     command = commands.add_parser("add-time", parents=[shared], help=time_to_add.__doc__)
     command.add_argument("--entities", type=int, default=100_000)
     arguments = parser.parse_args()
 
-    if arguments.command == "list":
-        header = ["Config", "Mentions", "Right", "Right entity first"]
-        files = arguments.entities, arguments.gold
-        rows = [(c, *from_list(*files, _settings(c, arguments))) for c in arguments.configs]
-    elif arguments.command == "add-time":
+    if arguments.command == "add-time":
         header = ["Config", "Median ms", "95th percentile", "Longest"]
         rows = [(c, *time_to_add(arguments.entities, c)) for c in arguments.configs]
     else:

@@ -40,7 +40,8 @@ _NAMED_PENALTY = 30
 # In a small KB, the mean log odds of an example that is held out, with a name like Emerson.
 _OWN_LOG_ODDS, _ORDINARY_NAME_ODDS = 0.0, 4.0
 _FEWEST_FOR_EXITS = 400
-_LOWEST_EXIT = 0.7
+# Below this an answer is too near a toss-up, whatever the held-out mentions say.
+_LOWEST_EXIT = 0.6
 # How often a mention that no candidate fits is a stranger's, before any is seen: a name, and not.
 _UNKNOWN_PRIOR, _UNKNOWN_PRIOR_WEIGHT = (0.95, 0.7), 10
 _CALENDAR_DATES, _CALENDAR_ENTITIES = 256, 20_000
