@@ -79,8 +79,12 @@ _COUNTED_ALREADY = (
     "common name, described",
     "well known",
     "share of documents",
+    "passage and description",
+    "meaning of the description",
 )
 _PRESET_THRESHOLD = 0.4
+# Format 1 asked for lower odds over NIL, and its passages had more terms to share.
+_SHIFT = 0.35
 
 
 def upgraded(arrays: Mapping[str, Array]) -> dict[str, Array]:
@@ -110,10 +114,12 @@ def _network(arrays: Mapping[str, Array], name: str, declared: Sequence[Feature[
     old, present = _ORDER[: len(centre)], {feature.name for feature in declared}
     # A feature that is gone stays at its typical value.
     zeros = [_ZEROS.get(n, 0) if n in present else c for n, c in zip(old, centre, strict=True)]
+    biases = (biases + (np.array(zeros) - centre) @ weights).astype(np.float32)
+    biases[0] += _SHIFT
     network = Network(
         features=Strings.of([*old, *_COUNTED_ALREADY]),
         weights=np.pad(weights, [(0, len(_COUNTED_ALREADY)), (0, 0)]),
-        biases=(biases + (np.array(zeros) - centre) @ weights).astype(np.float32),
+        biases=biases,
         output=output,
         neutral=np.pad(centre - zeros, (0, len(_COUNTED_ALREADY))),
     )

@@ -37,7 +37,7 @@ from .sampling import Sample
 # Further mentions of a chain mostly repeat these.
 _MENTIONS_A_CHAIN = 2
 # A full name settles a mention if it gives these odds by itself, and the context does not object.
-_SURE_BY_NAME, _SURE = 0.6, 0.8
+_SURE_BY_NAME, _SURE = 0.5, 0.6
 _SURE_STRANGER = 0.9
 # With a higher bar, the rival who is a little ahead in the first round takes all.
 _LEAST_INFERRED = 0.2

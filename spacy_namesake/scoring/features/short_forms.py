@@ -31,7 +31,7 @@ def _may_be_anothers(evidence: NameEvidence) -> Array:
 
 FEATURES: tuple[Feature[NameEvidence], ...] = (
     # With the rarity that it takes over, this gives it about the odds of the full name itself.
-    Feature("short for its name", DOCUMENT, is_its_own, 1.7, 1),
+    Feature("short for its name", DOCUMENT, is_its_own, 2.0, 1),
     Feature(
         "perhaps short for its name", DOCUMENT, lambda e: is_led(e, 1) & ~is_its_own(e), 1.0, 1
     ),
