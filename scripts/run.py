@@ -17,7 +17,7 @@ TASKS = {
         f"python -m spacy project run {name}"
         for name in ("from-list", "show-from-list", "all", "show")
     ],
-    "test": ["python -m pytest"],
+    "test": ["python -m pytest --numprocesses 2 --dist loadfile"],
     "lint": ["ruff check", "ruff format --check", "mypy", "lint-imports"],
     "slow": ["python -m pytest -m slow --numprocesses 2 --dist worksteal"],
 }
@@ -36,7 +36,7 @@ def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"This is Python {sys.version.split()[0]}. Run it with Python 3.11 or later.")
     install()
-    if task == "slow":  # Idle OpenMP threads would spin on the other test's core.
+    if task in ("test", "slow"):  # Idle OpenMP threads would spin on the other test's core.
         os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     for command in TASKS[task]:
         run(command)

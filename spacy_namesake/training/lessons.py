@@ -70,6 +70,7 @@ def make_lessons(
     sources: Sequence[Source],
     *,
     encodes: bool,
+    makes_strangers: bool,
     rng: np.random.Generator,
 ) -> Course | None:
     """From the examples of these sources, if there are any. `encodes` adds those features."""
@@ -89,7 +90,9 @@ def make_lessons(
         if Source.NAMED in sources:
             made = [teacher.of_short_forms()]
         else:
-            made = teacher.of_labels(max(_STRANGER_SHARE - is_stranger.mean(), 0), rng)
+            made = teacher.of_labels(
+                max(_STRANGER_SHARE - is_stranger.mean(), 0) * makes_strangers, rng
+            )
         unknown += count_unknown(made[0][0], (is_gone | is_stranger)[some], np.ones(len(some)))
         for _, lessons in made:
             parts.append(lessons.replace(chain=lessons.chain + len(parts) * _MOST_EXAMPLES))

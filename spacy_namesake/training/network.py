@@ -9,13 +9,15 @@ import numpy as np
 from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
-from ..columns import Array
+from ..columns import Array, slices
 from ..scoring.features.declaration import Feature
 from ..scoring.network import Network, softmax_with_nil
 from .lessons import Lessons
 
 _HIDDEN = 8
 _ITERATIONS = 80
+# So many stay in the processor's cache from one operation to the next.
+_CHOICES_AT_ONCE = 2048
 # Hidden units that all start at zero would all learn the same.
 _FIRST_STEP = 0.05
 # How much freer the overall level is than a weight: it differs most from corpus to corpus.
@@ -46,13 +48,22 @@ class Objective:
 
     def __call__(self, steps: Array) -> tuple[float, Array]:
         """The value and its gradient, for each unit of the lessons' weight."""
-        network, (centred, _) = self._on_centred(steps), self._centred
-        logits, hidden = network.layers(centred)
-        loss, slope = cross_entropy(logits, *self._truth)
-        slope = slope.astype(centred.dtype)
-        inner = np.c_[slope, slope[:, None] * network.output * (1 - hidden**2)]
-        of_biases = inner.sum(axis=0) * self._freedom
-        gradient = np.r_[(centred.T @ inner).ravel(), of_biases, slope @ hidden]
+        network = self._on_centred(steps)
+        of_weights = np.zeros(network.weights.shape)
+        network = replace(network, weights=network.weights[self._varying])
+        logits, hidden = zip(*map(network.layers, self._blocks), strict=True)
+        loss, slope = cross_entropy(np.concatenate(logits), *self._truth)
+        of_varying = np.zeros(network.weights.shape)
+        of_biases, of_output = np.zeros(len(network.biases)), np.zeros(len(network.output))
+        parts = slices(len(slope), _CHOICES_AT_ONCE)
+        for some, block, units in zip(parts, self._blocks, hidden, strict=True):
+            own = slope[some].astype(block.dtype)
+            inner = np.vstack([own, network.output[:, None] * own * (1 - units.T.copy() ** 2)])
+            of_varying += (inner @ block).T
+            of_biases += inner.sum(axis=1)
+            of_output += own @ units
+        of_weights[self._varying] = of_varying
+        gradient = np.r_[of_weights.ravel(), of_biases * self._freedom, of_output]
         total = self.lessons.weight.sum()
         return (
             (loss + self.penalty * steps @ steps) / total,
@@ -62,7 +73,7 @@ class Objective:
     def network(self, steps: Array) -> Network:
         network = self._on_centred(steps)
         weights = network.weights / self.scales[:, None]
-        return replace(network, weights=weights, biases=network.biases - self._centred[1] @ weights)
+        return replace(network, weights=weights, biases=network.biases - self._centre @ weights)
 
     def _on_centred(self, steps: Array) -> Network:
         prior = self.prior
@@ -71,14 +82,25 @@ class Objective:
         return replace(
             prior,
             weights=prior.weights * self.scales[:, None] + weights.reshape(prior.weights.shape),
-            biases=prior.biases + self._centred[1] @ prior.weights + biases * self._freedom,
+            biases=prior.biases + self._centre @ prior.weights + biases * self._freedom,
             output=prior.output + output,
         )
 
     @cached_property
-    def _centred(self) -> tuple[Array, Array]:
-        centre = self.inputs.mean(axis=0)
-        return (self.inputs - centre) / self.scales, centre
+    def _centre(self) -> Array:
+        return self.inputs.mean(axis=0)
+
+    @cached_property
+    def _varying(self) -> Array:
+        """The features that are not 0 throughout, once they are centred."""
+        return np.flatnonzero(np.ptp(self.inputs, axis=0))
+
+    @cached_property
+    def _blocks(self) -> list[Array]:
+        """Those features, centred and in steps. Each has the shape (choices, varying)."""
+        parts, varying = slices(len(self.inputs), _CHOICES_AT_ONCE), self._varying
+        centre, scales = self._centre[varying], self.scales[varying]
+        return [(self.inputs[some].take(varying, axis=1) - centre) / scales for some in parts]
 
     @cached_property
     def _truth(self) -> tuple[Array, Array, Array, Array]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -66,18 +67,19 @@ def fit(linker: Linker, part: Part | None = None) -> Ranker:
     calendar, has_sums = _survey(kb)
     # What format 1 summed can teach nothing again, so its ranker is the start.
     start = earlier if has_sums else replace(untrained(settings), calibration=earlier.calibration)
-    named, labelled = (
-        make_lessons(kb, calendar, sources, encodes=encodes, rng=rng)
-        for sources in ([Source.NAMED], [Source.ANSWERED, Source.LABELLED])
-    )
+    lessons = partial(make_lessons, kb, calendar, encodes=encodes, rng=rng)
+    named = lessons([Source.NAMED], makes_strangers=False)
+    is_taught = bool(named and _can_teach(named.lessons) and not has_sums)
+    # Texts have shown how common strangers are. Else they may just have gone unlabelled.
+    labelled = lessons([Source.ANSWERED, Source.LABELLED], makes_strangers=not is_taught)
 
     def trained(network: Network, declared: _Features) -> Network:
-        if named and _can_teach(named.lessons) and not has_sums:
+        if named and is_taught:
             network = _on_full_names(network, named.lessons, declared, rng)
-        if labelled and _can_teach(labelled.lessons):
+        if labelled and (_can_teach(labelled.lessons) or (is_taught and len(labelled.lessons))):
             fitted = _on_labels(network, labelled, declared, rng)
             return _fair_to_the_unmet(fitted, network, labelled.lessons, declared)
-        if labelled and not has_sums:
+        if labelled and not (has_sums or is_taught):
             return _at_their_level(network, labelled.lessons, declared)
         return network
 

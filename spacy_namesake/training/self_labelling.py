@@ -55,7 +55,7 @@ class _Judged(Table):
     logit: Array
     name_odds: Array
     may_be_no_name: Array
-    """It may be an ordinary word, or a thing of another kind."""
+    """The mention may be an ordinary word, or a thing of another kind than its contenders."""
 
 
 def self_label(linker: Linker, sample: Sample) -> tuple[Linker, Taught]:
@@ -197,7 +197,7 @@ def _judged(ranker: Ranker, kb: KnowledgeBase, examples: Examples) -> _Judged:
             is_stranger=evidence.is_stranger,
             logit=ranker.calibrated(judgement.logits, evidence.is_stranger),
             name_odds=pairs.name_odds,
-            may_be_no_name=pairs.inputs @ of_kind < 0,
+            may_be_no_name=evidence.over_contenders(pairs.inputs @ of_kind < 0) > 0,
         )
         parts.append(judged)
     return concat(parts)
