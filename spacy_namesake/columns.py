@@ -65,6 +65,8 @@ class Strings(Ragged[Array]):
 
     def tolist(self) -> list[str]:
         data, bounds = self.values.tobytes(), pairwise(self.offsets.tolist())
+        if not data:
+            return [""] * len(self)
         if data.isascii():  # Then offsets count characters too, and one decoding does for all.
             text = data.decode()
             return [text[start:end] for start, end in bounds]

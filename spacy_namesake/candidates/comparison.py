@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import lru_cache
+from itertools import chain, starmap
 
 import numpy as np
 
@@ -84,6 +85,7 @@ class Comparison(Table):
 
 
 _BITS = {field.name: 1 << place for place, field in enumerate(fields(Comparison)[:-1])}
+_MASKS = np.array([*_BITS.values()])[:, None]
 
 
 def compare(mentioned: Names, left: Array, stored: Names, right: Array) -> Comparison:
@@ -95,10 +97,10 @@ def compare(mentioned: Names, left: Array, stored: Names, right: Array) -> Compa
 
 def compare_texts(pairs: Iterable[tuple[str, str, str, str]]) -> Comparison:
     """For each mention's name, the titles before it and its language, and a stored name."""
-    results = np.array([_compare(*pair) for pair in pairs], np.float64).reshape(-1, 2)
-    bits = results[:, 0].astype(np.int64)
-    columns = {name: bits & bit > 0 for name, bit in _BITS.items()}
-    return Comparison(**columns, rarity=results[:, 1].astype(np.float32))
+    results = np.fromiter(chain.from_iterable(starmap(_compare, pairs)), np.float64)
+    flags = results[::2].astype(np.int64) & _MASKS > 0
+    columns = dict(zip(_BITS, flags, strict=True))
+    return Comparison(**columns, rarity=results[1::2].astype(np.float32))
 
 
 def is_same_bearer(name: str, other: str) -> bool:
@@ -112,4 +114,4 @@ def _compare(text: str, title: str, language: str, stored: str) -> tuple[int, fl
     # Whether spans take in titles is a habit of whoever marked them, so go by the stored name.
     mention = parse_name(f"{title} {text}" if title and other.titles else text)
     traits, rarity = match(mention, other, language)
-    return sum([_BITS[trait] for trait in traits]), rarity
+    return sum(map(_BITS.__getitem__, traits)), rarity

@@ -3,8 +3,9 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,13 +28,15 @@ _LATER_DISTANCE = 3
 _MOST_LOOKED_BACK = 100
 
 
-@dataclass(frozen=True, slots=True)
-class _Use:
+class _Use(NamedTuple):
     """A name at a place in a document."""
 
     start: int
     text: str
     name: Name
+
+
+_start = attrgetter("start")
 
 
 def read_namings(batch: Batch, *, use_document: bool) -> tuple[Namings, Array]:
@@ -66,7 +69,8 @@ def read_namings(batch: Batch, *, use_document: bool) -> tuple[Namings, Array]:
             story = _Story(uses, others, languages[first])
             for row, use in zip(rows, uses, strict=True):
                 leaders[row], is_contested = story.follow(use, titles[row], cues[row])
-                cues[row] |= is_contested * Cue.CONTESTED.value
+                if is_contested:
+                    cues[row] |= Cue.CONTESTED.value
         chains = _chains(batch, names, leaders)
     namings = Namings(
         name=Strings.of(batch.names),
@@ -157,10 +161,6 @@ class _Story:
             if words[0].plain.startswith(short) or words[1].plain.startswith(short):
                 return full_name
         return ""
-
-
-def _start(use: _Use) -> int:
-    return use.start
 
 
 def _is_short(name: Name) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..columns import Array, Ragged, slices
+from ..kb.examples import Terms, term_matrix
 from ..kb.profiles import Profiles
 from ..kb.store import KnowledgeBase
 from ..text.terms import VIEW_SHIFT, View
@@ -32,24 +33,29 @@ def likest_bearers(
     found = [(np.arange(0), np.arange(0))]
     if is_crowded.any():
         bags = nearby(np.unique(mentions[is_crowded[key]]))
+        terms = _folded(Ragged(bags.indptr, Terms(bags.indices, bags.data)))
+        bags = _narrowed(term_matrix(terms))
     for crowded in np.flatnonzero(is_crowded):
         rows = kb.look_up(distinct[[crowded]])[1]
         rows = rows[np.argsort(kb.select(lambda entities: entities.key, rows))]  # For ties.
-        profiles = _folded(Profiles.of(kb, rows).terms())
+        profiles = _narrowed(Profiles.of(kb, rows).terms(_folded))
         lengths = np.sqrt(profiles.power(2).sum(axis=1)).clip(1e-6)
         asking = mentions[key == crowded]
         for some in slices(len(asking), _MENTIONS_AT_ONCE):
-            likeness = (profiles @ _folded(bags[asking[some]]).T.toarray()).T / lengths
+            likeness = (profiles @ bags[asking[some]].T.toarray()).T / lengths
             best = np.argpartition(-likeness, _LIKEST)[:, :_LIKEST]
             found.append((asking[some].repeat(_LIKEST), rows[best.ravel()]))
     queries, rows = map(np.concatenate, zip(*found, strict=True))
     return queries, rows
 
 
-def _folded(bags: csr_array) -> csr_array:
+def _folded(bags: Ragged[Terms]) -> Ragged[Terms]:
     """Only the nearby words."""
-    kept = bags.indices >> VIEW_SHIFT == View.NEARBY
-    owners = Ragged(bags.indptr, bags.data).owners[kept]
-    bounds = np.searchsorted(owners, np.arange(bags.shape[0] + 1))
-    parts = bags.data[kept], bags.indices[kept] & (_COLUMNS - 1), bounds
-    return csr_array(parts, shape=(bags.shape[0], _COLUMNS))
+    terms = bags.values
+    kept = np.flatnonzero(terms.term >> VIEW_SHIFT == View.NEARBY)
+    folded = Terms(terms.term[kept] & (_COLUMNS - 1), terms.weight[kept])
+    return Ragged(kept.searchsorted(bags.offsets), folded)
+
+
+def _narrowed(folded: csr_array) -> csr_array:
+    return csr_array((folded.data, folded.indices, folded.indptr), (folded.shape[0], _COLUMNS))

@@ -41,21 +41,19 @@ def resembling(
     """
     everyone = np.arange(len(names))
     exact = _look_up([(everyone, hash_cores(name.core for name in names))], kb, limit)
-    unknown = np.setdiff1d(everyone, exact[0])
-    places = unknown.tolist()
-    guesses = keys.keys_of(places, lambda place: _guesses(names[place], languages[place]))
-    owners, shortened = keys.deletions([names[place].surnames[0].sound for place in places])
-    surnames = keys.hash_keys([keys.as_surname(names[place].surnames[0].sound) for place in places])
-    slips = [(owners, shortened), (owners, mix(shortened)), (np.arange(len(places)), mix(surnames))]
-    queries, rows = _look_up([guesses, *slips], kb, _CLOSE_BEARERS)
-    return union(
+    unknown = np.delete(everyone, exact[0])
+    found = [
         exact,
         _look_up([keys.keys_of(names, _by_surname)], kb, SURNAME_BEARERS),
         _look_up([keys.keys_of(names, _close)], kb, _CLOSE_BEARERS),
         _look_up([keys.keys_of(names, _by_any_word)], kb, _WORD_BEARERS),
         _look_up([keys.keys_of(names, _distant)], kb, _DISTANT_BEARERS),
-        (unknown[queries], rows),
-    )
+    ]
+    if len(unknown):
+        guessed = _guessed([(names[place], languages[place]) for place in unknown.tolist()])
+        queries, rows = _look_up(guessed, kb, _CLOSE_BEARERS)
+        found.append((unknown[queries], rows))
+    return union(*found)
 
 
 def with_given(found: Pairs, lists: Sequence[tuple[str, ...] | None], kb: KnowledgeBase) -> Pairs:
@@ -101,6 +99,16 @@ def _distant(name: Name) -> Iterator[str]:
         yield keys.as_surname(name.surnames[0].sound)
         if name.is_thing:
             yield from (keys.as_word(word.sound) for word in name.words)
+
+
+def _guessed(names: Sequence[tuple[Name, str]]) -> Iterator[Keys]:
+    """For names with their languages, the keys of what they may be a slip or a variant of."""
+    surnames = [name.surnames[0].sound for name, _ in names]
+    owners, shortened = keys.deletions(surnames)
+    yield keys.keys_of(names, lambda each: _guesses(*each))
+    yield owners, shortened
+    yield owners, mix(shortened)
+    yield np.arange(len(names)), mix(keys.hash_keys([*map(keys.as_surname, surnames)]))
 
 
 def _guesses(name: Name, language: str) -> Iterator[str]:

@@ -181,6 +181,9 @@ def _retrieve(
 
 def _leads(stored: StoredNames, asked: Sequence[Asked], leader: Array, pairs: Array) -> Leads:
     following = np.flatnonzero(leader >= 0)
+    if not len(following):
+        none = np.zeros(len(pairs), bool)
+        return Leads(none.astype(np.int8), none, none, none.astype(np.float32))
     match = stored.closest(asked, leader[following], pairs[following]).comparison
 
     def spread(column: Array) -> Array:

@@ -35,7 +35,7 @@ class StoredNames:
         rows, entity = np.unique(row, return_inverse=True)
         stored = kb.select(lambda entities: entities.names, rows)
         self._texts, text = numbered(stored.values.text.tolist())
-        self._letters = np.array([_first_letters(text) for text in self._texts], np.int64)
+        self._letters = np.fromiter(map(_first_letters, self._texts), np.int64)
         pair, place = stored.expand(entity)
         only_in = stored.values.only_in[place]
         is_visible = (only_in == 0) | (only_in != held_out[pair])
@@ -61,7 +61,7 @@ class StoredNames:
     def sexes(self, pairs: Array) -> Array:
         """What most of each pair's names say, as `named_sex` does."""
         own = self.visible[pairs]
-        sexes = np.array([named_sex(text) for text in self._texts], np.int8)[own.values]
+        sexes = np.fromiter(map(named_sex, self._texts), np.int8)[own.values]
         return np.sign(np.bincount(own.owners, sexes, len(own))).astype(np.int8)
 
     def stems(self, pairs: Array) -> Ragged[Array]:

@@ -26,9 +26,10 @@ class Index(Table):
         """File the entities under their ids, their names and the documents of their examples."""
         examples, owners = entities.examples.values, entities.examples.owners
         keys, rows = [entities.key], [np.arange(len(entities))]
+        bearers = entities.names.owners
         for names, name_keys in filing_keys(entities.names.values.text.tolist()):
             keys.append(name_keys)
-            rows.append(entities.names.owners[names])
+            rows.append(bearers[names])
         in_documents = np.flatnonzero(examples.occurrence.document)
         of_strangers = np.flatnonzero(entities.is_stranger[owners])
         written = examples.occurrence.naming.name[of_strangers].tolist()

@@ -16,7 +16,7 @@ from scipy.sparse import csr_array
 from ..columns import Array, C, Ragged, find, unique_pairs
 from ..text.terms import spread
 from .entities import Sums
-from .examples import Examples, is_self_labelled, term_matrix
+from .examples import Examples, Terms, is_self_labelled, term_matrix
 from .merging import weighted_terms, weighted_vectors
 from .store import KnowledgeBase
 
@@ -96,23 +96,28 @@ class Profiles:
             return totals[find(cells, asking << 32 | asked)]
 
         whole = sums(self.members.owners, np.arange(len(keys)), self.entity[profile])
-        return (whole - sums(self.hidden.owners, self.hidden.values, profile)).round(6)
+        if len(self.hidden.values):
+            whole -= sums(self.hidden.owners, self.hidden.values, profile)
+        return whole.round(6)
 
     @cached_property
     def read(self) -> Ragged[Array]:
         """For each profile, its members that have a context and are not hidden."""
         read = np.flatnonzero(self._has_context)
         each = Ragged.from_owners(self.members.owners[read], read, len(self.rows))[self.entity]
+        if not len(self.hidden.values):
+            return each
         hidden = self.hidden.owners << 32 | self.hidden.values
         shown = ~np.isin(each.owners << 32 | each.values, hidden)
         return Ragged.from_owners(each.owners[shown], each.values[shown], len(self))
 
-    def terms(self) -> csr_array:
-        """The weighted sum of each profile's bags."""
+    def terms(self, reduced: Callable[[Ragged[Terms]], Ragged[Terms]] = lambda t: t) -> csr_array:
+        """The weighted sum of each profile's bags, which may be `reduced` first."""
         summed, changes, weights = self._changes
-        stored = term_matrix(self._stored(attrgetter("terms"), summed))
+        stored = term_matrix(reduced(self._stored(attrgetter("terms"), summed)))
         terms = self.kb.of_contexts(attrgetter("terms"), self.members.values[changes.values])
-        sums = spread(stored, summed, len(self)) + weighted_terms(terms, weights, changes.offsets)
+        added = weighted_terms(reduced(terms), weights, changes.offsets)
+        sums = spread(stored, summed, len(self)) + added
         if len(self.hidden.values):
             sums.data[sums.data < _RESIDUE] = 0
             sums.eliminate_zeros()

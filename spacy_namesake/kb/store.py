@@ -8,7 +8,18 @@ from typing import Self
 
 import numpy as np
 
-from ..columns import Array, C, Ragged, Strings, concat, flatten, group_ranks, ranges, unflatten
+from ..columns import (
+    Array,
+    C,
+    Ragged,
+    Strings,
+    concat,
+    find,
+    flatten,
+    group_ranks,
+    ranges,
+    unflatten,
+)
 from .entities import Entities, id_keys
 from .examples import Contexts, Embeddings, Examples
 from .index import Index
@@ -21,10 +32,17 @@ class _Segment:
     entities: Entities
     index: Index
     removed: Array = field(default_factory=lambda: np.zeros(0, np.int64))
+    """Sorted."""
 
     @property
     def rows(self) -> Array:
         return np.delete(np.arange(len(self.entities)), self.removed)
+
+    @property
+    def size(self) -> int:
+        """How many entities it has, without strangers and removed ones."""
+        is_entity = ~self.entities.is_stranger
+        return int(np.count_nonzero(is_entity) - np.count_nonzero(is_entity[self.removed]))
 
 
 @dataclass(frozen=True)
@@ -60,7 +78,7 @@ class KnowledgeBase:
         yield from flatten(self._joined_index(), "index")
 
     def __len__(self) -> int:
-        return sum(int((~s.entities.is_stranger[s.rows]).sum()) for s in self.segments)
+        return sum(segment.size for segment in self.segments)
 
     def __contains__(self, id: str) -> bool:
         return bool(self.find([id])[0] >= 0)
@@ -145,7 +163,7 @@ class KnowledgeBase:
         hits = []
         for segment, start in self._placed():
             queries, rows = segment.index.look_up(keys, limit and limit + len(segment.removed))
-            live = ~np.isin(rows, segment.removed)
+            live = find(segment.removed, rows) < 0
             hits.append((queries[live], rows[live] + start))
         queries, rows = map(np.concatenate, zip(*hits, strict=True))
         if limit is None:

@@ -63,9 +63,9 @@ def match(mention: Name, stored: Name, language: str = "") -> tuple[set[str], fl
             traits.discard("same_name")
     if mention.whole != stored.whole:
         traits.update(_title_traits(mention, stored, "same_name" in traits))
-    if _case(mention) != _case(stored):
+    if more_capitals := _case(stored) - _case(mention):
         traits.add("other_case")
-        if _case(mention) < _case(stored):
+        if more_capitals > 0:
             traits.add("fewer_capitals")
     return traits, rarity
 
@@ -105,11 +105,13 @@ def _is_reordered(mention: Name, stored: Name) -> bool:
 
 def _pair_off(mention: Name, stored: Name, language: str) -> _Pairing:
     pairing = _Pairing(list(mention.words), list(stored.words), [])
+    # A mention of one word may be either a given name or a surname.
+    own, surname = mention.surnames[0] if mention.is_full else None, stored.surnames[0]
     options = [
         (level, word, other)
         for word in mention.words
         for other in stored.words
-        if (level := likeness(word, other, language, _are_given(word, mention, other, stored)))
+        if (level := likeness(word, other, language, word is not own and other is not surname))
         and (level is not Likeness.SHORTENED or _may_shorten(word, mention, other, stored))
     ]
     if len(options) > 1:
@@ -124,12 +126,6 @@ def _pair_off(mention: Name, stored: Name, language: str) -> _Pairing:
             particles = {word.plain for word in name.spoken if word not in name.words}
             left[:] = [word for word in left if word.plain not in particles]
     return pairing
-
-
-def _are_given(word: Word, name: Name, other: Word, other_name: Name) -> bool:
-    """A name of one word may be either a given name or a surname."""
-    is_given = word is not name.surnames[0] or not name.is_full
-    return is_given and other is not other_name.surnames[0]
 
 
 def _may_shorten(word: Word, mention: Name, other: Word, stored: Name) -> bool:

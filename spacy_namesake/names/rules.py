@@ -68,7 +68,8 @@ class Language:
             for ending in inflected.split():
                 endings[ending.strip("-")] = endings.get(ending.strip("-"), frozenset()) | {plain}
         lists: dict[str, Any] = {k: _set(v) for k, v in entry.items() if isinstance(v, str)}
-        return cls(**entry | lists | {"endings": endings})
+        lists["endings"] = endings
+        return cls(**entry | lists)
 
 
 _titles, _parts, _spelling = _read("titles"), _read("parts"), _read("spelling")

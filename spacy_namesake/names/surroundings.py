@@ -93,8 +93,13 @@ def is_headline(text: str, start: int, end: int) -> bool:
     after = text[end : end + _HEADLINE_REACH].partition("\n")[0]
     if len(before) == _HEADLINE_REACH:  # Its first word may be cut.
         before = before.partition(" ")[2]
-    words = [w for w in _LETTERS.findall(f"{before} {after}") if w not in _SMALL_IN_HEADLINES]
-    return len(words) > 1 and not any(map(str.islower, words))
+    capitalised = 0
+    for word in _LETTERS.finditer(f"{before} {after}"):
+        if word[0] not in _SMALL_IN_HEADLINES:
+            if word[0].islower():
+                return False
+            capitalised += 1
+    return capitalised > 1
 
 
 @lru_cache(CACHED)

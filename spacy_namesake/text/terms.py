@@ -95,7 +95,7 @@ class Lexicon:
         dated = np.flatnonzero((years > 0)[word])
         place, decades, closeness = year_terms(years[word[dated]])
 
-        entries = (
+        entries: tuple[tuple[Array, Array, Array], ...] = (
             (touching, in_view(View.TOUCHING, placed), rarity[touching] + 1),
             (nearby, in_view(View.NEARBY, stem[nearby]), weight[nearby]),
             (capitalised, in_view(View.CAPITALISED, stem[capitalised]), weight[capitalised]),
@@ -134,15 +134,22 @@ def in_view(view: View, terms: Array) -> Array:
 
 def as_matrix(terms: Ragged[Array], weights: Array) -> csr_array:
     """A sparse matrix with a row for each row of terms. The weights of repeated terms add up."""
-    parts = weights.astype(np.float32), terms.values.copy(), terms.offsets.astype(np.int32)
+    values = terms.values.copy()
+    parts = weights.astype(np.float32), values, terms.offsets.astype(np.int32)
     matrix = csr_array(parts, shape=(len(terms), TERM_SPACE))
     if matrix.has_canonical_format:
         return matrix
-    return _summed(terms.owners, terms.values, matrix.data, len(terms))
+    # A row is usually a few sorted bags, end to end, which a stable sort only has to merge.
+    order = (terms.owners << 32 | values).argsort(kind="stable")
+    matrix = csr_array((matrix.data[order], values[order], matrix.indptr), matrix.shape)
+    matrix.sum_duplicates()
+    return matrix
 
 
 def spread(matrix: csr_array, rows: Array, size: int) -> csr_array:
     """The same matrix at the sorted `rows` of `size`, with the other rows empty."""
+    if len(rows) == size:
+        return matrix
     bounds = matrix.indptr[np.searchsorted(rows, np.arange(size + 1))]
     return csr_array((matrix.data, matrix.indices, bounds), shape=(size, TERM_SPACE))
 
