@@ -9,7 +9,8 @@ from .batch import Batch
 
 _PASSAGE_WORDS = 700
 _LONG_TEXT_WORDS, _SHORT_PASSAGE_WORDS = 1400, 200
-_PARAGRAPH_BREAK = re.compile(r"\n\s*\n|(?<=[.!?\"”)])[ \t\r]*\n")
+# An empty line, or a line that ends a sentence. A search skips quickly to the first character.
+_PARAGRAPH_BREAK = re.compile(r"[\n.!?\"”)](?:(?:(?<=\n)|\n)\s*\n|[ \t\r]*\n)")
 
 
 def cut_passages(batch: Batch) -> tuple[Ragged[Array], Array]:
