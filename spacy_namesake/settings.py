@@ -60,6 +60,10 @@ class TuningSettings(Section):
     batch_size: int = Field(default=4, gt=0)
     learning_rate: float = Field(default=5e-5, gt=0)
 
+    @property
+    def needs_labels(self) -> bool:
+        return self.kind == "near_miss"
+
 
 class ArnnSettings(Section):
     """The noisy-text paper's network. The values are the paper's, where it gives them."""

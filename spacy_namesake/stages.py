@@ -60,6 +60,8 @@ class Stage(Generic[_Implementation, _Trainer]):
 class EncoderStage(Stage["Encoder", EncoderTrainer]):
     trains_on_all: bool = False
     """Whether it needs all the labelled data at once, where others take a sample."""
+    is_pretrained: bool = False
+    """Whether it starts from a model, which can be tuned apart, and run on workers."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,9 @@ class ScorerStage(Stage["Scorer", ScorerTrainer]):
 
 ENCODERS = {
     "none": EncoderStage("encoding.base:NoEncoder", "training.no_encoder"),
-    "transformer": EncoderStage("encoding.transformer:TransformerEncoder", "training.transformer"),
+    "transformer": EncoderStage(
+        "encoding.transformer:TransformerEncoder", "training.transformer", is_pretrained=True
+    ),
     "arnn": EncoderStage("arnn.encoder:ArnnEncoder", "arnn.training", trains_on_all=True),
 }
 SCORERS = {

@@ -23,7 +23,7 @@ def earlier_linker(settings: Settings, runtime: Runtime) -> Linker | None:
         return None
     manifests = [*folder.glob(storage.MANIFEST), *folder.glob(f"*/{storage.MANIFEST}")]
     stored = [storage.read_folder(manifest.parent) for manifest in manifests]
-    stored = [each for each in stored if each.settings["encoder"]["kind"] == "arnn"]
+    stored = [each for each in stored if "encoder.vocabulary" in each.arrays]
     if len(stored) != 1:
         raise NamesakeError(
             f"The encoder {name!r} is not a pipeline with one arnn linker, so there is nothing to "

@@ -130,7 +130,7 @@ def tune(
     changes = _given(encoder={"name": encoder}, tuning={"steps": steps, "seconds": seconds})
     lang = lang or read_config(config).get("nlp", {}).get("lang", "en")
     settings = Settings.load(config).for_language(lang).updated(changes)
-    if settings.tuning.kind == "masked":
+    if not settings.tuning.needs_labels:
         from ..pipeline.rows import read_with_mentions
 
         on_invalid = options.report_skipped if skip_invalid else None
@@ -155,11 +155,12 @@ def adjust(
     refuse_overwrite(out, pipeline, dev)
     documents = _read_dev(dev, encoding, skip_invalid)
     from ..pipeline import folders
+    from ..stages import SCORERS
     from ..training import build
 
     nlp, linker = folders.load_to_change(pipeline, device=device)
     folders.check_output(out, None if discard_edits else linker.slot.journal)
-    if linker.core.settings.scorer.kind == "threshold":
+    if SCORERS[linker.core.settings.scorer.kind].reads_centres:
         linker.core = build.adjust(linker.core)
     elif not documents:
         typer.echo("This scorer reads no entity thresholds, so only --dev would change it.")

@@ -23,7 +23,7 @@ MENTIONS_A_TASK = 256
 @contextmanager
 def encoding_on(address: str, settings: Settings, runtime: Runtime) -> Iterator[Runtime]:
     """Give a runtime for `build` that encodes on the workers, until the block ends."""
-    if settings.encoder.kind != "transformer":
+    if not ENCODERS[settings.encoder.kind].is_pretrained:
         raise NamesakeError("This config has no transformer to spread. Leave out --scheduler.")
     with connect(address) as workers:
         remote = _Remote(workers, settings, runtime)

@@ -13,6 +13,7 @@ from ..kb.store import KnowledgeBase
 from ..linker import Linker
 from ..names import parse_names
 from ..records import NIL, Document, Link, Mention
+from ..stages import SCORERS
 
 Metrics = dict[str, float | None]
 """Shares from 0 to 1. One is None where nothing was there to count."""
@@ -46,7 +47,7 @@ class Evaluation:
 
     @property
     def has_probabilities(self) -> bool:
-        return self.linker.settings.scorer.kind == "ranker"
+        return SCORERS[self.linker.settings.scorer.kind].is_calibrated
 
     def metrics(self) -> Metrics:
         scores = score_answers(self.judged, [j.link.entity for j in self.judged])

@@ -9,6 +9,7 @@ from ..encoding.base import Runtime
 from ..errors import NamesakeError
 from ..records import Document
 from ..settings import Settings
+from ..stages import ENCODERS
 from ..text.batch import Batch
 
 _NOTE = "namesake-encoder.txt"
@@ -32,7 +33,7 @@ def tune(
     with replacing_folder(out) as folder:
         if out.exists() and not (out.is_dir() and _is_ours(out)):
             raise NamesakeError(f"{out} exists and is not a tuned encoder. Choose another output.")
-        if settings.encoder.kind == "transformer":
+        if ENCODERS[settings.encoder.kind].is_pretrained:
             _tune_into(folder, documents, settings, runtime or Runtime())
         else:
             logger.info("This config has no transformer to tune.")
