@@ -79,8 +79,6 @@ _COUNTED_ALREADY = (
     "common name, described",
     "well known",
     "share of documents",
-    "passage and description",
-    "meaning of the description",
 )
 _PRESET_THRESHOLD = 0.4
 # Format 1 asked for lower odds over NIL, and its passages had more terms to share.

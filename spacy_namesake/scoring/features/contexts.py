@@ -71,7 +71,8 @@ OF_WORDS: tuple[Feature[Evidence], ...] = (
     _likeness("pooled nearby", DOCUMENT, _pooled(_words(View.NEARBY, NEUTRAL_WORDS)), 0.3),
     _likeness("company", PEOPLE, _words(View.COMPANY), 0.2),
     Feature("same people involved", PEOPLE, _words(View.INVOLVED), 1.0, 1),
-    _likeness("passage and description", DESCRIPTION, _described_words(View.PASSAGE), 0.1),
+    # The profile has the description too, so alone it counts only where lessons say so.
+    _likeness("passage and description", DESCRIPTION, _described_words(View.PASSAGE), 0.0),
     _likeness("glance", MEANING, _meaning("glance"), 0.15),
     _likeness("pooled glance", DOCUMENT, _pooled(_meaning("glance")), 0.15),
 )
@@ -82,6 +83,6 @@ ENCODED: tuple[Feature[Evidence], ...] = (
     # The first token of a description knows little but the name, so only mentions count.
     _likeness("first token", MEANING, lambda e: e.nearest_likeness("first"), 0.0),
     _likeness(
-        "meaning of the description", DESCRIPTION, lambda e: e.described_likeness("context"), 0.15
+        "meaning of the description", DESCRIPTION, lambda e: e.described_likeness("context"), 0.0
     ),
 )
