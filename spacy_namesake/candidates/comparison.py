@@ -7,8 +7,8 @@ from itertools import chain, starmap
 
 import numpy as np
 
-from ..columns import Array, Table, unique_pairs
-from ..names import Names, parse_name
+from ..columns import Array, Table
+from ..names import parse_name
 from ..names.matching import match
 
 _CACHED_PAIRS = 1 << 18
@@ -86,13 +86,6 @@ class Comparison(Table):
 
 _BITS = {field.name: 1 << place for place, field in enumerate(fields(Comparison)[:-1])}
 _MASKS = np.array([*_BITS.values()])[:, None]
-
-
-def compare(mentioned: Names, left: Array, stored: Names, right: Array) -> Comparison:
-    """Compare `mentioned[left[i]]` with `stored[right[i]]` for each `i`."""
-    left, right, pair = unique_pairs(left, right)
-    texts = zip(mentioned.text[left].tolist(), stored.text[right].tolist(), strict=True)
-    return compare_texts((text, "", "", other) for text, other in texts)[pair]
 
 
 def compare_texts(pairs: Iterable[tuple[str, str, str, str]]) -> Comparison:

@@ -21,8 +21,6 @@ _WRITTEN_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "�
 _NOT_LETTERS = re.compile(r"[^a-z0-9+#.]")
 _DOUBLED = re.compile(r"(\D)(?=\1)")
 _VOWELS = re.compile("[aeiouv]")  # Arabic and Hebrew write u and v with one letter.
-_IDEOGRAPHS = re.compile("[\u3400-\u9fff]")
-_WITHOUT_VOWELS = re.compile("[\u0590-\u06ff]")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -50,11 +48,12 @@ class Word:
 
     @property
     def is_ideographic(self) -> bool:
-        return bool(_IDEOGRAPHS.match(self.plain))
+        return "\u3400" <= self.plain[0] <= "\u9fff"
 
     @property
     def lacks_vowels(self) -> bool:
-        return bool(_WITHOUT_VOWELS.match(self.plain))
+        """Hebrew and Arabic do."""
+        return "\u0590" <= self.plain[0] <= "\u06ff"
 
 
 @lru_cache(CACHED)
