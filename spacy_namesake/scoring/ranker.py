@@ -8,9 +8,11 @@ import numpy as np
 
 from ..columns import Array, flatten, group_max, unflatten
 from ..kb.store import KnowledgeBase
+from ..records import SURE
 from ..settings import Settings
 from . import features
 from .base import Scores
+from .features.names import UNIQUE
 from .network import Network, softmax_with_nil
 from .pairs import Pairs, is_no_name
 from .queries import Queries
@@ -85,6 +87,9 @@ class Ranker:
             evidence.is_stranger,
             evidence.chain,
         )
+        # Such a name carries a link by itself, and only the encoder sees a contradiction.
+        unique = evidence.chain[pairs.inputs[:, features.LEXICAL.index(UNIQUE)] > 0]
+        sureness[np.isin(evidence.chain, unique) & (sureness < SURE)] = 0
         encoded = np.flatnonzero(sureness < self.exit_confidence)
         inputs = np.zeros((0, len(features.ALL)), np.float32)
         if len(encoded):

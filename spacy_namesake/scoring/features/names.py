@@ -103,6 +103,9 @@ def _lost_its_capitals(evidence: NameEvidence) -> Array:
     return is_word & match.same_name & match.fewer_capitals
 
 
+UNIQUE: Feature[NameEvidence] = Feature("unique name", NAME, _is_unique, 1.5, 1, step=3)
+"""Labels of shared names teach that a context must agree. Hardly anybody shares this one."""
+
 FEATURES: tuple[Feature[NameEvidence], ...] = (
     _compared("same_name", 1.0),
     _compared("words_shared", 0.8),
@@ -143,8 +146,7 @@ FEATURES: tuple[Feature[NameEvidence], ...] = (
     Feature("bearers", "other bearers", lambda e: np.log1p(_bearers(e))),
     Feature("its own word", NAME, _is_own_word, 1.5),
     Feature("rarity of a full name", NAME, lambda e: _rarity(e) * ~e.candidates.is_shared, 1.5, 1),
-    # Labels of shared names teach that a context must agree. Hardly anybody shares this one.
-    Feature("unique name", NAME, _is_unique, 1.5, 1, step=3),
+    UNIQUE,
     Feature("common name, described", NAME, _wants_context, -1.5, -1),
     Feature("rarity of a shared name", NAME, lambda e: _rarity(e) * e.candidates.is_shared, 1.0, 1),
     Feature("rarity of a word", NAME, _rarity_of_a_word, 0.6, 1),
