@@ -81,8 +81,8 @@ _COUNTED_ALREADY = (
     "share of documents",
 )
 _PRESET_THRESHOLD = 0.4
-# Format 1 asked for lower odds over NIL, and its passages had more terms to share.
-_SHIFT = 0.35
+# Format 1's passages had more terms to share, and its chains were longer.
+_SHIFT = 0.25
 
 
 def upgraded(arrays: Mapping[str, Array]) -> dict[str, Array]:

@@ -9,7 +9,7 @@ from ..kb.store import KnowledgeBase
 from ..records import MAX_CANDIDATES, NIL, Link, Reason
 from .base import Scores
 
-STRANGER_COST = 1.75
+STRANGER_COST = 1.5
 """Linking a stranger is worse than missing a link, so a candidate needs these odds over NIL."""
 _LEAST_LEAD = 1.001
 

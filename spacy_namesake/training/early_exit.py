@@ -11,7 +11,7 @@ FEWEST_LESSONS = 400
 """With fewer, a cost of a fraction of a percent cannot be measured."""
 
 # Below this an answer is too near a toss-up, whatever the held-out mentions say.
-_LOWEST_EXIT = 0.6
+_LOWEST_EXIT = 0.7
 
 
 def exit_confidence(ranker: Ranker, lessons: Lessons, cost: float) -> float:

@@ -23,7 +23,7 @@ _FIRST_STEP = 0.05
 # How much freer the overall level is than a weight: it differs most from corpus to corpus.
 _LEVEL_FREEDOM = 3
 # A few labelled mentions should stretch the log odds little. They may shift them more.
-_STIFFNESS = np.array([20.0, 1.0])
+_STIFFNESS = np.array([20.0, 6.0])
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ def on_labels(
         return fit_network(lessons, inputs, prior, declared, penalty=penalty, rng=rng)
     # Counts leak, as a held-out mention leaves its entity one short, and they vary only from name
     # to name. Noise hides the leak, and trusts them less when names are few.
-    is_count = np.array([feature.kind in (POPULARITY, RIVALS) for feature in declared])
+    is_count = np.array([f.is_noised or f.kind in (POPULARITY, RIVALS) for f in declared])
     is_count &= np.ptp(inputs, axis=0) > 0
     noise = (is_count * (_NOISE + _FEW_NAMES_NOISE / np.sqrt(course.names + 1))).astype(np.float32)
     noisy = (

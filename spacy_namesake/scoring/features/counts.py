@@ -91,7 +91,9 @@ UNMET: tuple[Feature[Evidence], ...] = (
     # Where there is nothing to compare a context with, the name has to do.
     Feature("name only", EXAMPLES, lambda e: ~e.has_context, 1.0),
 )
-WELL_KNOWN: Feature[Evidence] = Feature("well known", EXAMPLES, _is_well_known, -2.5)
+WELL_KNOWN: Feature[Evidence] = Feature(
+    "well known", EXAMPLES, _is_well_known, -2.5, is_noised=True
+)
 """The more examples a name's bearers have, the more like them their mentions are expected to be."""
 
 FEATURES: tuple[Feature[Evidence], ...] = (
@@ -117,8 +119,10 @@ FEATURES: tuple[Feature[Evidence], ...] = (
     Feature("described", EXAMPLES, lambda e: e.description >= 0),
     *UNMET,
     WELL_KNOWN,
-    Feature("scarcity", EXAMPLES, lambda e: 1 / np.maximum(e.documents, 1) - 1),
-    Feature("repeats", DOCUMENT, lambda e: np.log(e.occurrences.repeats[e.mention])),
+    Feature("scarcity", EXAMPLES, lambda e: 1 / np.maximum(e.documents, 1) - 1, is_noised=True),
+    Feature(
+        "repeats", DOCUMENT, lambda e: np.log(e.occurrences.repeats[e.mention]), is_noised=True
+    ),
     # Training never sees this: it holds the mention's own document out.
     Feature("labelled in this document", DOCUMENT, lambda e: e.is_labelled_here, 3.0, 1),
 )

@@ -26,3 +26,5 @@ class Feature(Generic[_E]):
     """The side of zero on which training keeps that weight. 0 leaves it free."""
     step: float = 1.0
     """The size of a notable change in it. Training moves all weights alike by this measure."""
+    is_noised: bool = False
+    """Whether it differs mostly by name, so that training could tell names by it."""
