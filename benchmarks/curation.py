@@ -1,4 +1,4 @@
-"""Measure editing, entity lists, `discover` and `kb audit`.
+"""Measure editing, `discover` and `kb audit`.
 
 python -m benchmarks.curation COMMAND ...
 """
@@ -14,7 +14,6 @@ import numpy as np
 
 from spacy_namesake import (
     Document,
-    Entity,
     Linker,
     Mention,
     Settings,
@@ -44,8 +43,8 @@ class Trial:
             for id in dict.fromkeys(m.entity for m in document.mentions if m.is_example):
                 self.documents_of[id].append(document)
 
-    def build(self, documents: Sequence[Document], entities: Sequence[Entity] = ()) -> Linker:
-        return build(documents, self.settings, entities=entities)[0]
+    def build(self, documents: Sequence[Document]) -> Linker:
+        return build(documents, self.settings)[0]
 
     def error(self, linker: Linker) -> float:
         answers = answers_of(linker, self.corpus.read(self.split))
@@ -63,28 +62,6 @@ class Trial:
             linker, withheld = self.withhold(seed)
             errors.append(self.error(linker.add(_only(self.train, withheld))[0]))
         return self.error(self.build(self.train)), np.mean(errors), min(errors), max(errors)
-
-    def describe(self) -> Row:
-        """Error from a list in which an entity's first document is its description."""
-        entities, later = [], defaultdict(dict)
-        for id, documents in self.documents_of.items():
-            first = documents[0]
-            name, *aliases = dict.fromkeys(first.name(m) for m in first.mentions if m.entity == id)
-            entities.append(Entity(id, name, tuple(aliases), first.text))
-            for place, document in enumerate(documents[1:], 1):
-                later[document.id][id] = place
-        linker = self.build([], entities)
-
-        def with_documents(count: float) -> Linker:
-            def label(document: Document, mention: Mention) -> str | None:
-                place = later[document.id].get(mention.entity)
-                return mention.entity if place and place <= count else None
-
-            return linker.add(_relabelled(self.train, label))[0]
-
-        names_only = self.build([], [replace(entity, description="") for entity in entities])
-        linkers = names_only, linker, with_documents(1), with_documents(np.inf)
-        return [self.error(linker) for linker in linkers]
 
     def discover(self) -> Row:
         """B-cubed over the mentions of withheld entities that get NIL, among all other NILs."""
@@ -136,7 +113,6 @@ class Trial:
 
 HEADERS = {
     "edit": ["At once", "70%, then added", "Best seed", "Worst seed"],
-    "describe": ["Names only", "Descriptions", "And one document", "And all documents"],
     "discover": ["Got NIL", "Name P", "Name R", "Name F1", "P", "R", "F1"],
     "audit": ["Wrong mentions", "Precision", "Recall", "Polluted", "Flags dropped", "Clean"],
     "twins": ["Pairs", "Precision", "Recall"],
