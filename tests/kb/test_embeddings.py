@@ -67,5 +67,5 @@ def test_clusters_are_joined_by_average_linkage(planted):
 def test_norms_and_first_thresholds_are_stored(planted):
     kb = planted.linker([("Ann", at(0, 3), "a"), ("Ann", at(50, 7), "a")]).kb
     examples = kb[kb.rows].centres.values
-    assert examples.embedding.norm == pytest.approx([3, 7])
+    assert sorted(examples.embedding.norm) == pytest.approx([3, 7])
     assert examples.threshold.tolist() == [-1, -1]

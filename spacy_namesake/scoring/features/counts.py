@@ -91,9 +91,7 @@ UNMET: tuple[Feature[Evidence], ...] = (
     # Where there is nothing to compare a context with, the name has to do.
     Feature("name only", EXAMPLES, lambda e: ~e.has_context, 1.0),
 )
-WELL_KNOWN: Feature[Evidence] = Feature(
-    "well known", EXAMPLES, _is_well_known, -2.5, is_noised=True
-)
+WELL_KNOWN: Feature[Evidence] = Feature("well known", EXAMPLES, _is_well_known, -2.5)
 """The more examples a name's bearers have, the more like them their mentions are expected to be."""
 
 FEATURES: tuple[Feature[Evidence], ...] = (
