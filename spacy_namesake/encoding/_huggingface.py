@@ -1,6 +1,7 @@
 """All the glue to spacy-transformers and Hugging Face: loading and saving."""
 
 import logging
+import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from spacy_transformers.architectures import create_TransformerModel_v3
 from spacy_transformers.span_getters import get_doc_spans
 from thinc.api import Model, use_ops
 
+from ..atomic import naming_failure
 from ..errors import NamesakeError
 from .checkpoint import Checkpoint
 from .devices import torch_threads
@@ -55,12 +57,12 @@ class Pretrained:
 
     def checkpoint(self) -> Checkpoint:
         """The model as it is now: safetensors weights, the config and the tokenizer's files."""
-        with _quiet():
+        with _quiet(), _writing(tempfile.gettempdir()):
             return Checkpoint(self.model.to_bytes())
 
     def to_folder(self, path: Path) -> None:
         """In the Hugging Face layout, which `load` takes."""
-        with _quiet():
+        with _quiet(), _writing(path):
             self.module.save_pretrained(path)
             self.model.tokenizer.save_pretrained(path)
 
@@ -117,3 +119,15 @@ def _quiet() -> Iterator[None]:
             if had_bars:
                 transformers.logging.enable_progress_bar()
             (hub_utils.enable_progress_bars if had_hub_bars else hub_utils.disable_progress_bars)()
+
+
+@contextmanager
+def _writing(path: str | Path) -> Iterator[None]:
+    """safetensors and tokenizers report a full disk with errors that are no `OSError`."""
+    with naming_failure(path):
+        try:
+            yield
+        except Exception as error:
+            if "(os error " in str(error):
+                raise OSError(str(error)) from error
+            raise

@@ -49,8 +49,6 @@ def holds_only_a_note(folder: Path) -> bool:
 def _tune_into(
     folder: Path, documents: Sequence[Document], settings: Settings, runtime: Runtime
 ) -> None:
-    from safetensors import SafetensorError
-
     from . import transformer
 
     usable = [document for document in documents if document.mentions]
@@ -64,10 +62,7 @@ def _tune_into(
         logger.info("This config has no tuning steps, so its encoder is saved as it is.")
     encoder = transformer.load([batch], settings, runtime)
     encoder = transformer.tuned(encoder, batch, settings)
-    try:
-        encoder.checkpoint.pretrained.to_folder(folder)
-    except SafetensorError as error:  # This is how it reports a full disk.
-        raise OSError(str(error)) from error
+    encoder.checkpoint.pretrained.to_folder(folder)
 
 
 def _is_ours(folder: Path) -> bool:

@@ -5,6 +5,7 @@ import pickle
 import shutil
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 
 import pytest
 import spacy
@@ -268,10 +269,18 @@ def test_memory_zones_leave_nothing_behind(nlp):
 
 @pytest.mark.slow
 def test_memory_levels_off_with_ever_new_strings(nlp):
+    # A cache with a limit levels off too, but only after tens of thousands of strings.
+    nlp(TEXT)
+    kind = type(lru_cache(len))
+    caches = [each for each in gc.get_objects() if type(each) is kind]
+    bounded = [cache for cache in caches if cache.cache_info().maxsize]
+
     def link(batches, pipe):
         for batch in batches:
             with nlp.memory_zone():
                 list(pipe(f"w{batch}x{i} Qq{batch}z{i} Collins in Georgia" for i in range(50)))
+        for cache in bounded:
+            cache.cache_clear()
         gc.collect()
         return tracemalloc.get_traced_memory()[0]
 
