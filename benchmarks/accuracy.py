@@ -16,8 +16,8 @@ from pathlib import Path
 import numpy as np
 
 from spacy_namesake import NIL, Document, Linker, Mention, Settings, build, evaluate
-from spacy_namesake.candidates.finding import find_names
 from spacy_namesake.evaluation.metrics import most_probable_senses
+from spacy_namesake.finding.finder import find_names
 
 from . import spacy_linker
 from .corpora import Answers, Corpus, answers_of, rates, table

@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 from spacy_namesake import Document, Linker, Settings
 from spacy_namesake.formats import read_entities
 from spacy_namesake.review.pool import Pool
-from spacy_namesake.review.selection import Prospects
+from spacy_namesake.review.selection import Selector
 from spacy_namesake.training.build import Texts, build, learn
 
 from .corpora import Corpus, answers_of, table
@@ -50,7 +50,7 @@ def rounds(
     for before, total in zip([0, *totals], totals, strict=False):
         if strategy == "review":
             asked = [
-                n for n, _ in Prospects.of(pool, pool.links(linker)).turns(done, total - before)
+                n for n, _ in Selector.of(pool, pool.links(linker)).turns(done, total - before)
             ]
         else:
             asked = list(islice(pool.drawn(done), total - before))

@@ -18,9 +18,11 @@ from typing import Any
 import numpy as np
 import psutil
 
-from spacy_namesake import NIL, Document, Linker, Mention, Runtime, adjust, read_labelled, storage
+from spacy_namesake import NIL, Document, Linker, Mention, Runtime, adjust, read_labelled
+from spacy_namesake.cli import rows
 from spacy_namesake.formats import write_labelled
-from spacy_namesake.pipeline import folders, rows
+from spacy_namesake.kb import storage
+from spacy_namesake.pipeline import folders
 
 from .corpora import table
 from .synthetic import People, build_linker, stub_vectors

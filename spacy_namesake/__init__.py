@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 _EXPORTS = {
     "Document": "records",
     "Entity": "records",
-    "Explanation": "explanation",
+    "Explanation": "scoring.explanation",
     "Link": "records",
     "Linker": "linker",
     "Mention": "records",
@@ -30,7 +30,7 @@ _EXPORTS = {
     "learn": "training.build",
     "read_entities": "formats",
     "read_labelled": "formats",
-    "render": "evaluation.rendering",
+    "render": "pipeline.rendering",
     "save": "pipeline.folders",
     "tune": "training.tuning",
     "write_labelled": "formats",
@@ -44,21 +44,21 @@ if TYPE_CHECKING:
     from .encoding.base import Runtime as Runtime
     from .errors import NamesakeError as NamesakeError
     from .evaluation.metrics import evaluate as evaluate
-    from .evaluation.rendering import render as render
     from .evaluation.report import write_report as write_report
-    from .explanation import Explanation as Explanation
     from .formats import read_entities as read_entities
     from .formats import read_labelled as read_labelled
     from .formats import write_labelled as write_labelled
     from .linker import Linker as Linker
     from .pipeline.component import NamesakeLinker as NamesakeLinker
     from .pipeline.folders import save as save
+    from .pipeline.rendering import render as render
     from .records import NIL as NIL
     from .records import Document as Document
     from .records import Entity as Entity
     from .records import Link as Link
     from .records import Mention as Mention
     from .records import Reason as Reason
+    from .scoring.explanation import Explanation as Explanation
     from .settings import Settings as Settings
     from .training.build import adjust as adjust
     from .training.build import build as build

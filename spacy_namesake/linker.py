@@ -5,25 +5,26 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Self, TypeVar
 
-from . import editing
-from .columns import Array, flatten, unflatten
+from .base.columns import Array, concat, flatten, unflatten
 from .encoding.base import Runtime
-from .explanation import Explanation, explain
-from .intake import Intake
-from .kb import editing as kb_editing
-from .kb.labels import Found, Places
+from .kb.editing import Editor
+from .kb.intake import Intake
+from .kb.labels import Found
+from .kb.storage import Stored
 from .kb.store import KnowledgeBase
+from .kb.summary import Summary
 from .migration import upgraded
-from .observation import Observer
+from .reading.contexts import Places
+from .reading.observation import Observer
+from .reading.terms import Lexicon
 from .records import Document, Entity, Link
 from .scoring.base import Scorer
+from .scoring.explanation import Explanation, explain
 from .scoring.links import decide, with_answers
+from .scoring.pairs import namesakes_of
 from .settings import Settings
-from .stages import ENCODERS, SCORERS
-from .storage import Stored
-from .summary import Summary
+from .stages import encoder_class, scorer_class
 from .text.batch import Batch
-from .text.terms import Lexicon
 
 _T = TypeVar("_T")
 
@@ -43,11 +44,9 @@ class Linker:
     def restore(cls, stored: Stored, runtime: Runtime) -> Self:
         stored = upgraded(stored)
         settings, arrays = Settings.model_validate(stored.settings), stored.arrays
-        encoder = ENCODERS[settings.encoder.kind].implementation.from_arrays(
-            arrays, settings, runtime
-        )
+        encoder = encoder_class(settings).from_arrays(arrays, settings, runtime)
         lexicon = unflatten(Lexicon, "lexicon", arrays)
-        scorer = SCORERS[settings.scorer.kind].implementation.from_arrays(arrays, settings)
+        scorer = scorer_class(settings).from_arrays(arrays, settings)
         return cls(Observer(settings, encoder, lexicon), KnowledgeBase.from_arrays(arrays), scorer)
 
     def arrays(self) -> Iterator[tuple[str, Array]]:
@@ -95,8 +94,8 @@ class Linker:
 
     def entities(self, ids: Sequence[str]) -> list[Entity]:
         """The list's rows. An entity that is in no list has its most frequent name."""
-        rows = kb_editing.find_all(self.kb, ids)
-        listed = zip(editing.listed_entities(self.kb, rows), self.kb.titles(rows), strict=True)
+        rows = self.kb.find_all(ids)
+        listed = zip(self.kb.listed(rows), self.kb.titles(rows), strict=True)
         return [entity if entity.name else replace(entity, name=name) for entity, name in listed]
 
     def labels(self, document: Document) -> list[str | None]:
@@ -116,31 +115,43 @@ class Linker:
 
         Nothing is retrained. A mention that is `answered` gets its label back when it is linked.
         """
-        kb, intake = (
-            self.kb,
-            Intake(documents, entities, self.settings.kb, self.kb, answered=answered),
-        )
+        intake = Intake(documents, entities, self.settings.kb, self.kb, answered=answered)
+        editor = Editor(self.kb, self.observer)
         if old := intake.superseded:
-            kb = kb_editing.retract(kb, old.row, old.example, self.settings)
-        kb = editing.add_parts(kb, intake.parts(), self.observer)
-        kb = editing.add_listed(kb, intake.entities, self.observer)
-        new = editing.namesakes_of(kb, intake.new_ids)
-        return replace(self, kb=kb), replace(intake.summary(kb), new=new)
+            editor.retract_examples(old.row, old.example)
+        editor.add_parts(intake.parts())
+        editor.add_listed(intake.entities)
+        linker = self._edited(editor)
+        new = namesakes_of(linker.kb, intake.new_ids)
+        return linker, replace(intake.summary(linker.kb), new=new)
 
     def retract(self, documents: Sequence[Document]) -> Self:
         """Take out the labels of these mentions, whatever they are."""
-        return replace(self, kb=editing.retract(self.kb, documents, self.observer))
+        editor = Editor(self.kb, self.observer)
+        editor.retract(documents)
+        return self._edited(editor)
 
     def remove_aliases(self, id: str, aliases: Sequence[str]) -> Self:
         """Take names from an entity, with the examples that were written so."""
-        return replace(self, kb=editing.remove_aliases(self.kb, id, aliases, self.observer))
+        editor = Editor(self.kb, self.observer)
+        editor.remove_aliases(id, aliases)
+        return self._edited(editor)
 
     def remove(self, ids: Sequence[str]) -> Self:
-        rows = kb_editing.find_all(self.kb, ids)
-        return replace(self, kb=kb_editing.remove(self.kb, rows, self.settings))
+        editor = Editor(self.kb, self.observer)
+        editor.remove(ids)
+        return self._edited(editor)
 
     def merge(self, keep: str, others: Sequence[str]) -> Self:
-        return replace(self, kb=editing.merge(self.kb, keep, others, self.observer))
+        editor = Editor(self.kb, self.observer)
+        editor.merge(keep, others)
+        return self._edited(editor)
+
+    def _edited(self, editor: Editor) -> Self:
+        kb = editor.kb
+        if self.settings.kb.adjust:
+            kb = self.scorer.adjusted(kb, concat(editor.changed()))
+        return replace(self, kb=kb)
 
 
 def batched(items: Iterable[_T], document_of: Callable[[_T], Document]) -> Iterator[list[_T]]:

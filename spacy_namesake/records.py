@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from .attributes import as_count, as_date, as_sex, is_wording, spell_type
+from .base.attributes import as_count, as_date, as_sex, is_wording, spell_type
 from .errors import NamesakeError
 
 NIL = "NIL"

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from .errors import NamesakeError
 
-FACTORY = "namesake_linker"
+FACTORY, FINDER = "namesake_linker", "namesake_finder"
 PRESETS = ("default", "fast", "paper", "arnn")
 
 
@@ -31,6 +31,16 @@ class EncoderSettings(Section):
     context: bool = False
     """Also pool a context vector, and centre and whiten the vectors."""
 
+    @property
+    def is_pretrained(self) -> bool:
+        """Whether it starts from a model, which can be tuned apart, and run on workers."""
+        return self.kind == "transformer"
+
+    @property
+    def trains_on_all(self) -> bool:
+        """Whether it needs all the labelled data at once, where others take a sample."""
+        return self.kind == "arnn"
+
 
 class KBSettings(Section):
     embeddings: int = Field(default=4, gt=0)
@@ -50,6 +60,16 @@ class ScorerSettings(Section):
     use_document: bool = True
     exit_cost: float = Field(default=0.0, ge=0)
     """The share of held-out answers that skipping the encoder may be expected to spoil."""
+
+    @property
+    def is_calibrated(self) -> bool:
+        """Whether its scores are probabilities among the candidates and NIL."""
+        return self.kind == "ranker"
+
+    @property
+    def reads_centres(self) -> bool:
+        """Whether the KB has to choose each entity's `kb.embeddings` central vectors."""
+        return self.kind == "threshold"
 
 
 class TuningSettings(Section):

@@ -9,15 +9,15 @@ import numpy as np
 import pytest
 
 from spacy_namesake import Document, Entity, Linker, Mention, Settings, read_labelled
-from spacy_namesake.editing import part_rows
 from spacy_namesake.encoding.base import NoEncoder, Vectors
-from spacy_namesake.intake import Part
+from spacy_namesake.kb.intake import Part
 from spacy_namesake.kb.merging import merge_rows
+from spacy_namesake.kb.rows import labelled_rows, listed_rows
 from spacy_namesake.kb.store import KnowledgeBase
-from spacy_namesake.observation import Observer
-from spacy_namesake.scoring.threshold import ThresholdScorer
+from spacy_namesake.papers.threshold import ThresholdScorer
+from spacy_namesake.reading.observation import Observer
+from spacy_namesake.reading.terms import Lexicon
 from spacy_namesake.text.batch import Batch
-from spacy_namesake.text.terms import Lexicon
 
 ROOT = Path(__file__).parents[1]
 
@@ -176,7 +176,7 @@ class Planted:
         vectors = np.array(vectors or np.zeros((0, 2)), np.float32)
         return Vectors(vectors, vectors[:, :0])
 
-    glance = NoEncoder().glance
+    static_vectors = NoEncoder().static_vectors
 
     def linker(self, examples, **kb_settings):
         """From triples of a name, a vector and an id. It is not yet adjusted."""
@@ -186,7 +186,7 @@ class Planted:
         observer = Observer(settings, self, Lexicon.flat())
         batch = Batch.of([self.document(*example) for example in examples])
         everyone = np.arange(len(batch))
-        rows = part_rows(Part(batch, everyone, everyone), observer)
+        rows = labelled_rows(Part(batch, everyone, everyone), observer)
         return Linker(observer, KnowledgeBase.of(merge_rows(rows, settings)), ThresholdScorer())
 
     def link(self, linker, name, vector, **options):
@@ -205,6 +205,12 @@ def kb_of():
     def kb(names):
         observer = Observer(Settings.load("fast"), NoEncoder(), Lexicon.flat())
         entities = [Entity(id, own[0], tuple(own[1:])) for id, own in names.items()]
-        return KnowledgeBase.of(merge_rows(observer.listed_rows(entities), observer.settings))
+        return KnowledgeBase.of(merge_rows(listed_rows(entities, observer), observer.settings))
 
     return kb
+
+
+@pytest.fixture(scope="session")
+def markup():
+    """Text that would break out of an element or an attribute."""
+    return "\"'><img src=x onerror=alert(1)></p><script>document.title='run'</script>&amp;"

@@ -11,8 +11,10 @@ import numpy as np
 import pytest
 import torch
 
-from spacy_namesake import Settings, atomic, build, storage
+from spacy_namesake import Settings, build
+from spacy_namesake.base import atomic
 from spacy_namesake.cli import main
+from spacy_namesake.kb import storage
 from spacy_namesake.pipeline import folders
 
 resource = pytest.importorskip("resource", reason="needs POSIX processes")

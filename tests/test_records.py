@@ -3,7 +3,7 @@ from dataclasses import astuple
 
 import pytest
 
-from spacy_namesake.attributes import as_date, as_type, as_year
+from spacy_namesake.base.attributes import as_date, as_type, as_year
 from spacy_namesake.errors import NamesakeError
 from spacy_namesake.records import Document, Entity, Mention, text_key
 

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from spacy_namesake import Settings, build, evaluate, read_labelled, storage
+from spacy_namesake import Settings, build, evaluate, read_labelled
+from spacy_namesake.kb import storage
 
 from ..corpora import Corpus, table
 from .results import plot_runs, run_script, write

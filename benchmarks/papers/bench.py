@@ -16,7 +16,7 @@ class Remembering:
     """An encoder's first-token vectors, kept by text and spans. Labels do not change them."""
 
     def __init__(self, encoder: Encoder) -> None:
-        self._encoder, self.glance = encoder, encoder.glance
+        self._encoder, self.static_vectors = encoder, encoder.static_vectors
         self._vectors: dict[tuple[int, int, int], np.ndarray] = {}
         self._texts: dict[tuple[object, ...], int] = {}
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.request import urlopen
 
 from spacy_namesake import NamesakeError
-from spacy_namesake.atomic import replacing_file
+from spacy_namesake.base.atomic import replacing_file
 
 from .results import run_script
 

@@ -9,8 +9,8 @@ import sys
 
 import typer
 
+from ..base.progress import showing_progress
 from ..errors import NamesakeError
-from ..progress import showing_progress
 from . import building, converting, curating, editing, evaluating, explaining, linking, reviewing
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from ..atomic import refuse_overwrite
+from ..base.atomic import refuse_overwrite
 from ..errors import NamesakeError
 from ..records import Document
 from . import options
@@ -131,7 +131,7 @@ def tune(
     lang = lang or read_config(config).get("nlp", {}).get("lang", "en")
     settings = Settings.load(config).for_language(lang).updated(changes)
     if not settings.tuning.needs_labels:
-        from ..pipeline.rows import read_with_mentions
+        from .rows import read_with_mentions
 
         on_invalid = options.report_skipped if skip_invalid else None
         documents = read_with_mentions(texts, base, encoding=encoding, on_invalid=on_invalid)
@@ -155,12 +155,11 @@ def adjust(
     refuse_overwrite(out, pipeline, dev)
     documents = _read_dev(dev, encoding, skip_invalid)
     from ..pipeline import folders
-    from ..stages import SCORERS
     from ..training import build
 
     nlp, linker = folders.load_to_change(pipeline, device=device)
     folders.check_output(out, None if discard_edits else linker.slot.journal)
-    if SCORERS[linker.core.settings.scorer.kind].reads_centres:
+    if linker.core.settings.scorer.reads_centres:
         linker.core = build.adjust(linker.core)
     elif not documents:
         typer.echo("This scorer reads no entity thresholds, so only --dev would change it.")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ..atomic import refuse_overwrite
+from ..base.atomic import refuse_overwrite
 from ..records import NIL
 from . import options
 from .evaluating import write_results
@@ -19,9 +19,9 @@ _BEARERS_SHOWN = 4
 
 def info(pipeline: options.Pipeline, top: Top = 10) -> None:
     """Verify the KB's files, and show its size, its contested names and its thin entities."""
-    from .. import storage
     from ..curation.overview import ENOUGH_EXAMPLES, describe
     from ..encoding.base import Runtime
+    from ..kb import storage
     from ..linker import Linker
     from ..pipeline import folders
 
@@ -105,13 +105,13 @@ def discover(
 ) -> None:
     """Group the mentions that get NIL into proposed new entities, the largest first."""
     refuse_overwrite(output, pipeline, source)
+    from ..base.progress import progress
     from ..curation.discovery import propose
     from ..curation.proposals import write_proposals
     from ..evaluation.excerpts import Excerpt
     from ..formats import read_rows
     from ..pipeline import folders
-    from ..pipeline.rows import link_rows
-    from ..progress import progress
+    from .rows import link_rows
 
     on_invalid = options.report_skipped if skip_invalid else None
     rows = read_rows(source, encoding=encoding, on_invalid=on_invalid)
@@ -135,6 +135,6 @@ def discover(
 
 
 def _show(lines: list[str]) -> None:
-    from ..explanation import printable
+    from ..errors import printable
 
     typer.echo(printable(lines))

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from ..atomic import refuse_overwrite, replacing_file
+from ..base.atomic import refuse_overwrite, replacing_file
 from ..errors import NamesakeError
 from . import options
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from ..errors import NamesakeError
+from ..errors import NamesakeError, printable
 from ..records import Document, Mention
 from . import options
 
@@ -31,10 +31,10 @@ def explain(
 ) -> None:
     """Show each mention's candidates, what counted for and against them, and a like example."""
     row = _row(text, file, encoding)
-    from .. import explanation
     from ..evaluation.excerpts import Excerpt
     from ..pipeline import folders
-    from ..pipeline.rows import link_rows
+    from ..scoring import explanation
+    from .rows import link_rows
 
     nlp, linker = folders.load(pipeline, threshold=threshold, device=device)
     document, places = _chosen(next(link_rows(nlp, linker, [row]))[1], mention)
@@ -47,7 +47,7 @@ def explain(
         if as_json:
             typer.echo(json.dumps({"start": span.start, "end": span.end} | asdict(result)))
         else:
-            typer.echo(f"{explanation.printable([str(Excerpt.of(document, span))])}\n{result}\n")
+            typer.echo(f"{printable([str(Excerpt.of(document, span))])}\n{result}\n")
 
 
 def _row(text: str, file: Path | None, encoding: str) -> "Row":

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ..atomic import refuse_overwrite
+from ..base.atomic import refuse_overwrite
 from ..errors import NamesakeError
 from ..records import MAX_CANDIDATES
 from . import options
@@ -74,11 +74,12 @@ def link(
     if summary:
         check_summary(summary, output)
         refuse_overwrite(summary, pipeline, source)
-    from ..pipeline import folders, rows
+    from ..pipeline import folders
+    from . import rows
 
     asked = rows.Options(encoding, skip_invalid, candidates, tag_names, by_entity=bool(summary))
     if output and is_sharded:
-        from ..cluster.shards import Job, link_shards
+        from .shards import Job, link_shards
 
         job = Job.of(pipeline, asked, threshold=threshold, device=device)
         outcome = link_shards(job, source, output, scheduler=scheduler)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from ..atomic import refuse_overwrite
+from ..base.atomic import refuse_overwrite
 from ..errors import NamesakeError
 from . import options
 from .editing import Folder

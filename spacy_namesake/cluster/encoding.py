@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..columns import Array, concat
+from ..base.columns import Array, concat
+from ..base.progress import progress
 from ..encoding.base import Encoder, Runtime, Vectors
 from ..errors import NamesakeError
-from ..progress import progress
 from ..records import Document
 from ..settings import Settings
-from ..stages import ENCODERS
+from ..stages import encoder_class
 from ..text.batch import Batch
 from .workers import Workers, connect, kept
 
@@ -23,7 +23,7 @@ MENTIONS_A_TASK = 256
 @contextmanager
 def encoding_on(address: str, settings: Settings, runtime: Runtime) -> Iterator[Runtime]:
     """Give a runtime for `build` that encodes on the workers, until the block ends."""
-    if not ENCODERS[settings.encoder.kind].is_pretrained:
+    if not settings.encoder.is_pretrained:
         raise NamesakeError("This config has no transformer to spread. Leave out --scheduler.")
     with connect(address) as workers:
         remote = _Remote(workers, settings, runtime)
@@ -81,7 +81,7 @@ class _Excerpt:
 def _encode(
     checksum: int, arrays: dict[str, Array], settings: Settings, runtime: Runtime, excerpt: _Excerpt
 ) -> Vectors:
-    kind = ENCODERS[settings.encoder.kind].implementation
+    kind = encoder_class(settings)
     encoder = kept(
         (checksum, settings, runtime), lambda: kind.from_arrays(arrays, settings, runtime)
     )

@@ -9,7 +9,6 @@ from ..evaluation.excerpts import Excerpt
 from ..linker import Linker
 from ..records import NIL, Document, Link, Mention
 from ..settings import Settings
-from ..stages import SCORERS
 from ..training.build import build
 from .held_out import held_out_links
 
@@ -65,7 +64,7 @@ def audit(linker: Linker, documents: Sequence[Document]) -> Audit:
         raise NamesakeError(
             "No mention is labelled with an entity. Give the labelled mentions that made the KB."
         )
-    if not SCORERS[linker.settings.scorer.kind].is_calibrated:
+    if not linker.settings.scorer.is_calibrated:
         # Only the ranker gives probabilities. Under the Namesakes paper's scores a wrong example
         # lowers its entity's threshold, and so hides itself.
         linker = build(documents, Settings.load("fast"))[0]

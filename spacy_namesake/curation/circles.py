@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..candidates.comparison import compare_texts
-from ..columns import Array
+from ..base.columns import Array
 from ..names import Name, parse_name
+from ..names.comparison import compare_texts
 
 # What two names add to the likeness of their contexts. Chains join if the mean is above 0,
 # so for a short form or another title the contexts decide.

@@ -9,11 +9,11 @@ from itertools import groupby, tee
 
 import numpy as np
 
-from ..candidates.coreference import read_namings
-from ..columns import Array, find
+from ..base.columns import Array, find
 from ..kb.store import KnowledgeBase
 from ..linker import Linker
 from ..names import parse_names
+from ..reading.coreference import read_namings
 from ..records import NIL, Document, Link, Mention
 from ..text.batch import Batch
 from .circles import find_circles

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from ..columns import Array, slices
+from ..base.columns import Array, slices
 from .circles import Circle
 from .likeness import Likeness
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..kb import editing
+from ..base.progress import progress
+from ..kb.editing import Editor
 from ..kb.examples import Source
 from ..linker import Linker
-from ..progress import progress
 from ..records import NIL, Document, Link, Mention
 
 
@@ -23,8 +23,9 @@ def held_out_links(
                 texts.setdefault(mention.entity, set()).add(document.text)
     # What format 1 summed came from these very documents, and cannot be held out.
     rows = np.setdiff1d(linker.kb.find([id or NIL for id in texts]), [-1])
-    kb = editing.retract_sources(linker.kb, rows, [Source.MIGRATED], linker.settings)
-    linker = replace(linker, kb=kb).add(documents)[0]
+    editor = Editor(linker.kb, linker.observer)
+    editor.retract_sources(rows, [Source.SUMMED])
+    linker = replace(linker, kb=editor.kb).add(documents)[0]
     linked = linker.link(progress(documents, "Checking"), held_out=True)
     for document, links in zip(documents, linked, strict=True):
         for mention, link in zip(document.mentions, links, strict=True):

@@ -6,15 +6,14 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..columns import Array, concat
+from ..base.columns import Array, concat
 from ..encoding.base import NoEncoder, unit
-from ..kb.examples import Source
 from ..kb.merging import weighted_terms, weighted_vectors
 from ..linker import batched
-from ..observation import Observer
+from ..reading.observation import Observer
+from ..reading.terms import VIEW_SHIFT, Lexicon, View
 from ..records import Document
 from ..text.batch import Batch
-from ..text.terms import VIEW_SHIFT, Lexicon, View
 from ..training.background import background
 
 # For each view: its weight, and the mean and deviation of its cosine for unrelated contexts.
@@ -49,7 +48,7 @@ def summed_contexts(
     for some in batched(documents, lambda document: document):
         batch = Batch.of(some)
         rows = np.flatnonzero(chain[end : (end := end + len(batch))] >= 0)
-        parts.append(observer.observe(batch).examples(rows, rows, Source.INFERRED).contexts.values)
+        parts.append(observer.observe(batch).contexts(rows))
     chain = chain[chain >= 0]
     contexts, weights = concat(parts)[np.argsort(chain, kind="stable")], np.ones(len(chain))
     bounds = np.r_[0, np.cumsum(np.bincount(chain))]

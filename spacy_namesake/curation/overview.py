@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..columns import Array, group_max, unique_pairs
+from ..base.columns import Array, group_max, unique_pairs
 from ..kb.examples import Source
 from ..kb.store import KnowledgeBase
 from ..linker import Linker

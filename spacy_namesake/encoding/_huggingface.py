@@ -16,7 +16,7 @@ from spacy_transformers.architectures import create_TransformerModel_v3
 from spacy_transformers.span_getters import get_doc_spans
 from thinc.api import Model, use_ops
 
-from ..atomic import naming_failure
+from ..base.atomic import naming_failure
 from ..errors import NamesakeError
 from .checkpoint import Checkpoint
 from .devices import torch_threads

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from ..columns import Array
+from ..base.columns import Array
 
 MICROSOFT = "com.microsoft"
 """The domain of ONNX Runtime's own operators."""

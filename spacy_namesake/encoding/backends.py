@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..columns import Array, Ragged
+from ..base.columns import Array, Ragged
 from ..errors import NamesakeError
 from . import bert
 from .base import Runtime, unit

@@ -6,7 +6,7 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from ..columns import Array, Table
+from ..base.columns import Array, Table
 from ..errors import NamesakeError
 from ..settings import Settings
 from ..text.batch import Batch
@@ -66,7 +66,7 @@ class Encoder(Protocol):
     def encode(self, batch: Batch, rows: Array) -> Vectors:
         """The vectors of the mentions in `rows`."""
 
-    def glance(self, batch: Batch, rows: Array) -> Array:
+    def static_vectors(self, batch: Batch, rows: Array) -> Array:
         """Cheap context vectors: unit rows or zeros, in float32. Their width may be 0."""
 
 
@@ -84,7 +84,7 @@ class NoEncoder:
         nothing = np.zeros((len(rows), 0), np.float32)
         return Vectors(nothing, nothing)
 
-    def glance(self, batch: Batch, rows: Array) -> Array:
+    def static_vectors(self, batch: Batch, rows: Array) -> Array:
         return np.zeros((len(rows), 0), np.float32)
 
 

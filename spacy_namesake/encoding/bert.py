@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..columns import Array, Ragged
+from ..base.columns import Array, Ragged
 from ._onnx import MICROSOFT, Graph, Session
 from .checkpoint import Checkpoint
 

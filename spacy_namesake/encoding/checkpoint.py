@@ -10,7 +10,7 @@ import numpy as np
 import srsly
 from srsly.msgpack import Unpacker
 
-from ..columns import Array
+from ..base.columns import Array
 from .pieces import PieceTokenizer
 
 if TYPE_CHECKING:

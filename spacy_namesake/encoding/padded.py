@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..columns import Array, Ragged
+from ..base.columns import Array, Ragged
 from .devices import resolve_device, torch_threads
 
 _PRECISIONS = {"fp32": torch.float32, "bf16": torch.bfloat16}

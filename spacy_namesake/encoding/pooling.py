@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..columns import Array, unflatten
+from ..base.columns import Array, unflatten
 from .base import Vectors, unit
 from .windows import Windows
 

@@ -7,15 +7,15 @@ from typing import Self
 
 import numpy as np
 
-from ..columns import Array, concat, flatten, unflatten
-from ..progress import progress
+from ..base.columns import Array, concat, flatten, unflatten
+from ..base.progress import progress
 from ..settings import EncoderSettings, Settings
 from ..text.batch import Batch
 from .backends import Forward, choose_forward
 from .base import Runtime, Vectors, are_descriptions, unit
 from .checkpoint import Checkpoint
-from .glancing import StaticSpace
 from .pooling import Space, context_weights, first_pieces
+from .static import StaticSpace
 from .threads import in_threads
 from .windows import Windows, make_windows
 
@@ -32,7 +32,7 @@ class TransformerEncoder:
     space: Space | None = None
     """Without it there are only first-token vectors, as the model gives them."""
     static: StaticSpace | None = None
-    """Without it a glance has no width."""
+    """Without it a static vector has no width."""
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], settings: Settings, runtime: Runtime) -> Self:
@@ -69,10 +69,10 @@ class TransformerEncoder:
             vectors = Vectors(nothing, nothing if self.space else nothing[:, :0])
         return self.space.project(vectors, is_description) if self.space else vectors
 
-    def glance(self, batch: Batch, rows: Array) -> Array:
+    def static_vectors(self, batch: Batch, rows: Array) -> Array:
         if self.static is None:
             return np.zeros((len(rows), 0), np.float32)
-        return self.static.glance(batch, rows, self.checkpoint.tokenizer.spell)
+        return self.static.static_vectors(batch, rows, self.checkpoint.tokenizer.spell)
 
     def _pooled(self, windows: Windows, is_description: Array) -> Vectors:
         forward = self._forward[1]

@@ -8,7 +8,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from ..columns import Array, Ragged, ranges
+from ..base.columns import Array, Ragged, ranges
 from ..text.batch import Batch
 from ..text.words import code_points
 from .base import DESCRIPTION_WORDS, are_descriptions

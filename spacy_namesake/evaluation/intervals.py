@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import betaincinv
 
-from ..columns import Array, unique_pairs
+from ..base.columns import Array, unique_pairs
 
 
 def lower_bound(share: float, trials: float, risk: float) -> float:

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..candidates.retrieval import bearers, with_given
-from ..columns import Array, group_ranks
+from ..base.columns import Array, group_ranks
 from ..errors import NamesakeError
 from ..kb.store import KnowledgeBase
 from ..linker import Linker
 from ..names import parse_names
 from ..records import NIL, Document, Link, Mention
-from ..stages import SCORERS
+from ..scoring.candidates.retrieval import bearers, with_given
 
 Metrics = dict[str, float | None]
 """Shares from 0 to 1. One is None where nothing was there to count."""
@@ -47,7 +46,7 @@ class Evaluation:
 
     @property
     def has_probabilities(self) -> bool:
-        return SCORERS[self.linker.settings.scorer.kind].is_calibrated
+        return self.linker.settings.scorer.is_calibrated
 
     def metrics(self) -> Metrics:
         scores = score_answers(self.judged, [j.link.entity for j in self.judged])

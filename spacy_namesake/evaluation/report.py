@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from jinja2 import Environment, StrictUndefined
 
-from ..atomic import replacing_file
-from ..columns import Array
+from ..base.atomic import replacing_file
+from ..base.columns import Array
 from ..records import NIL
 from .excerpts import Excerpt
 from .metrics import Evaluation, Judged, calibration_bins, score_answers

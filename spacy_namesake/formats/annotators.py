@@ -7,7 +7,7 @@ its entity, unless it is an NER label or the span has another value, such as a t
 from collections.abc import Mapping
 from typing import Any
 
-from ..attributes import is_ner_label
+from ..base.attributes import is_ner_label
 from .files import InvalidRow, Record
 from .spans import as_offset, from_utf16, holds, is_whole
 from .validation import as_list, as_spans, as_string, as_text, require, show

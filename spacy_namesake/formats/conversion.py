@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ..atomic import refuse_overwrite
+from ..base.atomic import refuse_overwrite
 from ..errors import NamesakeError
 from ..records import Document, Entity
 from .entities import write_entities

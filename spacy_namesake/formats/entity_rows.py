@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
-from ..attributes import UnclearDate, as_count, as_date, as_sex, is_wording
+from ..base.attributes import UnclearDate, as_count, as_date, as_sex, is_wording
 from ..errors import NamesakeError
 from ..records import NIL, Entity
 from .files import InvalidRow

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO, TypeVar
 
-from ..atomic import replacing_file
+from ..base.atomic import replacing_file
 from ..errors import NamesakeError
 from ..records import MAX_DOCUMENT_LENGTH, Entity
 

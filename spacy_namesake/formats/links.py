@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..atomic import naming_failure
+from ..base.atomic import naming_failure
 from ..errors import NamesakeError
 from ..records import NIL, Document, Link, Mention, text_key
 from .documents import Row

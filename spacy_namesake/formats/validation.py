@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from ..attributes import UnclearDate, as_date
+from ..base.attributes import UnclearDate, as_date
 from ..errors import NamesakeError
 from ..records import MAX_DOCUMENT_LENGTH, Document
 from .files import InvalidRow, Record, Source

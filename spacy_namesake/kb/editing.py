@@ -1,77 +1,166 @@
-"""Changes to a KB. Each alters some entities' sources, and derives those entities again."""
+"""Exact edits: each leaves the KB as if the corrected sources had been given at first."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import fields, replace
 
 import numpy as np
 
-from ..columns import Array, Ragged, Strings, concat
+from ..base.columns import Array, Ragged, Strings, concat, slices
 from ..errors import NamesakeError
-from ..settings import Settings
-from .adjustment import readjust
-from .entities import Sources, id_keys
+from ..reading.contexts import Places, id_keys
+from ..reading.observation import Observer
+from ..records import Document, Entity
+from .entities import Entities, Sources
 from .examples import Source, is_self_labelled
+from .intake import Part
+from .labels import Found
 from .listing import unlisted
 from .merging import merge_rows
+from .rows import labelled_rows, listed_rows
 from .store import KnowledgeBase
 
-
-def absorb(kb: KnowledgeBase, rows: Sources, settings: Settings) -> KnowledgeBase:
-    """Add rows to the entities that have their keys, and make new entities of the rest."""
-    known = kb.select(lambda e: e.sources(), np.setdiff1d(kb.find_keys(rows.key), [-1]))
-    return _replaced(kb, concat([known, rows]), settings)
+LISTED_AT_ONCE = 10_000
 
 
-def retract(kb: KnowledgeBase, rows: Array, examples: Array, settings: Settings) -> KnowledgeBase:
-    """Take examples out of these entities. One that has no other source goes too."""
-    rows = np.unique(rows)
-    if not len(examples):
-        return kb
-    own = kb.examples_of(rows)
-    stays = ~np.isin(own.values, examples)
-    left = Ragged.from_owners(
-        own.owners[stays], kb.of_examples(lambda each: each, own.values[stays]), len(rows)
+class Editor:
+    """One edit, in any number of steps. Each alters some entities, and derives them again."""
+
+    def __init__(self, kb: KnowledgeBase, observer: Observer) -> None:
+        self.kb = kb
+        """The result so far."""
+        self._before, self._observer = kb, observer
+        self._touched = [np.zeros(0, np.uint64)]
+
+    def changed(self) -> tuple[Entities, Entities]:
+        """The entities that the edit has touched: as they were, and as they are."""
+        keys = np.unique(np.concatenate(self._touched))
+        before, after = (kb[kb.rows_of(keys)] for kb in (self._before, self.kb))
+        return before, after
+
+    def add_parts(self, parts: Iterable[Part]) -> None:
+        for part in parts:
+            rows = labelled_rows(part, self._observer)
+            self._retract_guesses(rows)
+            self.absorb(rows)
+
+    def add_listed(self, entities: Sequence[Entity]) -> None:
+        """Each row takes the place of the entity's earlier one. Its mentions stay."""
+        for some in (entities[part] for part in slices(len(entities), LISTED_AT_ONCE)):
+            rows = self.kb.find([entity.id for entity in some])
+            known, is_changed = np.flatnonzero(rows >= 0), np.ones(len(some), bool)
+            for place, old in zip(known.tolist(), self.kb.listed(rows[known]), strict=True):
+                is_changed[place] = (old.name, old.about) != (some[place].name, some[place].about)
+            self.retract_sources(rows[known[is_changed[known]]], [Source.DESCRIPTION])
+            self.absorb(listed_rows(some, self._observer, read=is_changed))
+
+    def retract(self, documents: Sequence[Document]) -> None:
+        found = Found.labels_at(self.kb, Places.of(documents))[1]
+        if not len(found):
+            raise NamesakeError(
+                "The KB has no label for any of these mentions. Give them with the very text and "
+                "offsets that they were added with."
+            )
+        self.retract_examples(found.row, found.example)
+
+    def remove_aliases(self, id: str, aliases: Sequence[str]) -> None:
+        """The mentions that were written so go too, or the name would go on meaning the entity."""
+        row = self.kb.find_all([id])
+        (entity,) = self.kb.listed(row)
+        names = self.kb.select(lambda entities: entities.names, row).values.text.tolist()
+        if missing := [alias for alias in aliases if alias not in names]:
+            known = ", ".join(map(repr, names[:10]))
+            raise NamesakeError(f"{id!r} has no alias {missing[0]!r}. Its names include {known}.")
+        if entity.name in aliases or set(names) <= set(aliases):
+            raise NamesakeError(
+                f"That would leave {id!r} without its name. List it under another, or remove it."
+            )
+        examples = self.kb.examples_of(row).values
+        written = self.kb.of_examples(lambda each: each.occurrence.naming.name, examples).tolist()
+        self.retract_examples(row, examples[np.array([name in aliases for name in written], bool)])
+        kept = tuple(alias for alias in entity.aliases if alias not in aliases)
+        if kept != entity.aliases:
+            self.add_listed([replace(entity, aliases=kept)])
+
+    def remove(self, ids: Sequence[str]) -> None:
+        self._remove(self.kb.find_all(ids))
+
+    def merge(self, keep: str, others: Sequence[str]) -> None:
+        """Give all that is known of `others` to `keep`, whose own fields win."""
+        if keep in others or not others:
+            raise NamesakeError(f"To merge into {keep!r}, name one or more other entities.")
+        ids = [keep, *dict.fromkeys(others)]
+        listed = self.kb.listed(self.kb.find_all(ids))
+        self.retract_sources(self.kb.find(ids[1:]), [Source.DESCRIPTION])
+        rows, heirs = self.kb.find(ids[1:]), Strings.of([keep] * (len(ids) - 1))
+        inherited = unlisted(heirs, id_keys(heirs), self.kb.select(lambda e: e.examples, rows))
+        self._remove(rows)
+        self.absorb(inherited)
+        if (heir := _joined(listed)) != listed[0]:
+            self.add_listed([heir])
+
+    def absorb(self, rows: Sources) -> None:
+        """Add rows to the entities that have their keys, and make new entities of the rest."""
+        known = self.kb.select(lambda entities: entities.sources(), self.kb.rows_of(rows.key))
+        self._derive(concat([known, rows]))
+
+    def retract_examples(self, rows: Array, examples: Array) -> None:
+        """Take examples out of these entities. One that has no other source goes too."""
+        if not len(examples):
+            return
+        kb, rows = self.kb, np.unique(rows)
+        own = kb.examples_of(rows)
+        stays = ~np.isin(own.values, examples)
+        left = Ragged.from_owners(
+            own.owners[stays], kb.of_examples(lambda each: each, own.values[stays]), len(rows)
+        )
+        sources = kb.select(lambda e: e.sources(), rows).replace(examples=left)
+        is_named = (left.values.count > 0) & (
+            ~is_self_labelled(left.values.source) | sources.is_stranger[left.owners]
+        )
+        lasts = np.bincount(left.owners, is_named, len(rows)) > 0
+        lasts |= (sources.name.lengths > 0) | (sources.aliases.lengths > 0)
+        self._remove(rows[~lasts])
+        self._derive(sources[np.flatnonzero(lasts)])
+
+    def retract_sources(self, rows: Array, sources: Sequence[Source]) -> None:
+        """Take all the examples of some kinds out of these entities."""
+        own = self.kb.examples_of(rows)
+        goes = np.isin(self.kb.of_examples(lambda each: each.source, own.values), sources)
+        self.retract_examples(rows[own.owners[goes]], own.values[goes])
+
+    def _remove(self, rows: Array) -> None:
+        self._touched.append(self.kb.select(lambda entities: entities.key, rows))
+        self.kb = self.kb.without(rows)
+
+    def _derive(self, sources: Sources) -> None:
+        if len(sources):
+            self._touched.append(sources.key)
+            self.kb = self.kb.with_entities(merge_rows(sources, self._observer.settings))
+
+    def _retract_guesses(self, rows: Sources) -> None:
+        """A label takes the place of the self-labelled examples of its chain."""
+        kb, labelled = self.kb, rows.examples.values.occurrence
+        found = Found.in_documents(kb, labelled.document)
+        chains = kb.of_examples(lambda each: each.occurrence.chain, found.example)
+        is_replaced = np.isin(
+            found.place.document + chains.astype(np.uint64),
+            labelled.document + labelled.chain.astype(np.uint64),
+        ) | np.isin(found.place.key, Places(labelled.document, rows.examples.values.span).key)
+        goes = np.flatnonzero(is_replaced & is_self_labelled(found.source))
+        self.retract_examples(found.row[goes], found.example[goes])
+
+
+def _joined(listed: Sequence[Entity]) -> Entity:
+    """The first row, with the others' names and relations, and their fields where it has none."""
+    given = {
+        field.name: next(filter(None, (getattr(e, field.name) for e in listed)), None)
+        for field in fields(Entity)
+    }
+    heir = replace(listed[0], **{name: value for name, value in given.items() if value})
+    ids = {entity.id for entity in listed}
+    names = dict.fromkeys(name for entity in listed for name in (entity.name, *entity.aliases))
+    return replace(
+        heir,
+        aliases=tuple(name for name in names if name not in ("", heir.name)),
+        related=tuple(dict.fromkeys(id for e in listed for id in e.related if id not in ids)),
     )
-    sources = kb.select(lambda e: e.sources(), rows).replace(examples=left)
-    is_named = (left.values.count > 0) & (
-        ~is_self_labelled(left.values.source) | sources.is_stranger[left.owners]
-    )
-    lasts = np.bincount(left.owners, is_named, len(rows)) > 0
-    lasts |= (sources.name.lengths > 0) | (sources.aliases.lengths > 0)
-    return _replaced(remove(kb, rows[~lasts], settings), sources[np.flatnonzero(lasts)], settings)
-
-
-def retract_sources(
-    kb: KnowledgeBase, rows: Array, sources: Sequence[Source], settings: Settings
-) -> KnowledgeBase:
-    """Take all the examples of some kinds out of these entities."""
-    own = kb.examples_of(rows)
-    goes = np.isin(kb.of_examples(lambda each: each.source, own.values), sources)
-    return retract(kb, rows[own.owners[goes]], own.values[goes], settings)
-
-
-def remove(kb: KnowledgeBase, rows: Array, settings: Settings) -> KnowledgeBase:
-    if settings.kb.adjust and len(rows):
-        return readjust(kb.without(rows), kb[rows])
-    return kb.without(rows)
-
-
-def hand_over(kb: KnowledgeBase, rows: Array, heir: str, settings: Settings) -> KnowledgeBase:
-    """Remove these entities, and give their examples to another."""
-    ids = Strings.of([heir] * len(rows))
-    inherited = unlisted(ids, id_keys(ids), kb.select(lambda e: e.examples, rows))
-    return absorb(remove(kb, rows, settings), inherited, settings)
-
-
-def find_all(kb: KnowledgeBase, ids: Sequence[str]) -> Array:
-    rows = kb.find(ids)
-    if missing := [id for id, row in zip(ids, rows, strict=True) if row < 0]:
-        raise NamesakeError(f"Not in the KB: {', '.join(map(repr, missing))}. Check the ids.")
-    return rows
-
-
-def _replaced(kb: KnowledgeBase, sources: Sources, settings: Settings) -> KnowledgeBase:
-    if not len(sources):
-        return kb
-    merged = merge_rows(sources, settings)
-    kb = kb.with_entities(merged)
-    return readjust(kb, merged) if settings.kb.adjust else kb

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..columns import Array, Ragged, group_max, ranges, slices
-from .examples import Embeddings
+from ..base.columns import Array, Ragged, group_max, ranges, slices
+from ..reading.contexts import Embeddings
 
 # Equation 1 divides by T. At zero or below, the most scattered entity would win every mention.
 MIN_THRESHOLD = 0.1

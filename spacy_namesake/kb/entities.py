@@ -4,9 +4,9 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from ..columns import Array, Ragged, Strings, Table
-from ..text.hashing import hash_rows, mix
-from .examples import Embeddings, Examples, Terms
+from ..base.columns import Array, Ragged, Strings, Table
+from ..reading.contexts import Embeddings, Terms
+from .examples import Examples
 
 UNADJUSTED = -1.0
 
@@ -54,7 +54,7 @@ class Sums(Table):
     """The weighted sums of an entity's contexts. Only the heaviest terms are kept."""
 
     terms: Ragged[Terms]
-    glance: Embeddings
+    static: Embeddings
     context: Embeddings
 
 
@@ -96,10 +96,6 @@ class Entities(Sources):
 
     def sources(self) -> Sources:
         return Sources(**{column.name: getattr(self, column.name) for column in fields(Sources)})
-
-
-def id_keys(ids: Strings) -> Array:
-    return mix(hash_rows(ids), 2)
 
 
 def no_similar(rows: int) -> Ragged[Similar]:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ..columns import Array, Table, ranges
+from ..base.columns import Array, Table, ranges
 from ..names import parse_names, short_form
 from ..text.hashing import mix
 from .entities import Entities

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..columns import Array, slices
+from ..base.columns import Array, slices
 from ..names import Name, Names, parse_name
 from ..names.spelling import consonants
 from ..names.table import hash_cores, letters_of

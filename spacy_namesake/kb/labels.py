@@ -1,39 +1,16 @@
 """Find the examples that a KB has from given documents."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from ..columns import Array, Table
-from ..records import NIL, Document, text_key
-from ..text.hashing import mix
+from ..base.columns import Array, Table
+from ..reading.contexts import Places
+from ..records import NIL
 from .examples import is_labelled
 from .index import document_keys
 from .store import KnowledgeBase
-
-
-@dataclass(frozen=True)
-class Places(Table):
-    """What identifies mentions: the key of the whole text, and offsets into it."""
-
-    document: Array
-    span: Array
-    """Shape (mentions, 2)."""
-
-    @classmethod
-    def of(cls, documents: Sequence[Document]) -> Self:
-        origins = [d.origin or (text_key(d.text), 0) for d in documents]
-        counts = [len(document.mentions) for document in documents]
-        keys = np.array([key for key, _ in origins], np.uint64).repeat(counts)
-        shifts = np.array([shift for _, shift in origins], np.int32).repeat(counts)
-        spans = np.array([(m.start, m.end) for d in documents for m in d.mentions], np.int32)
-        return cls(keys, spans.reshape(-1, 2) + shifts[:, None])
-
-    @property
-    def key(self) -> Array:
-        return mix(mix(self.document + mix(self.span[:, 0])) + self.span[:, 1].astype(np.uint64))
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ..attributes import as_type, as_year
-from ..columns import Array, Ragged, Strings
+from ..base.attributes import as_type, as_year
+from ..base.columns import Array, Ragged, Strings
+from ..reading.contexts import id_keys
+from ..reading.years import year_range
 from ..records import Entity
-from ..text.years import year_range
-from .entities import Sources, id_keys
+from .entities import Sources
 from .examples import Examples
 
 _DETAILS = ("type", "born", "died", "popularity", "related", "extra")

@@ -8,22 +8,14 @@ from collections import Counter
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..columns import Array, Ragged, Strings, group_max, group_ranks, unique_pairs
+from ..base.columns import Array, Ragged, Strings, group_max, group_ranks, unique_pairs
+from ..reading.contexts import Embeddings, Terms, stored_terms
+from ..reading.terms import VIEW_SHIFT, View, as_matrix
 from ..settings import Settings
-from ..stages import SCORERS
 from ..text.hashing import mix
-from ..text.terms import VIEW_SHIFT, View, as_matrix
 from .embeddings import central_embeddings, entity_thresholds
 from .entities import UNADJUSTED, Centres, Entities, Sources, Sums, SurfaceNames, no_similar
-from .examples import (
-    Embeddings,
-    Examples,
-    Source,
-    Terms,
-    is_labelled,
-    is_self_labelled,
-    stored_terms,
-)
+from .examples import Examples, Source, is_labelled, is_self_labelled
 
 # With no more contexts than this, storing their sum would cost more room than it saves time.
 _MOST_UNSUMMED = 3
@@ -52,7 +44,7 @@ def merge_rows(rows: Sources, settings: Settings) -> Entities:
     owners, each = examples.owners, examples.values
     contexts = Ragged(each.contexts.offsets[examples.offsets], each.contexts.values)
     vectors = Ragged(contexts.offsets, contexts.values.first)
-    wanted = settings.kb.embeddings * SCORERS[settings.scorer.kind].reads_centres
+    wanted = settings.kb.embeddings * settings.scorer.reads_centres
     centres = central_embeddings(vectors, wanted)
     unadjusted = np.full(len(centres.values), UNADJUSTED, np.float32)
     uses = np.bincount(owners, each.count, len(keys))
@@ -96,14 +88,14 @@ def _gathered(
     # One mention of each document goes before a second of any. The rest is as if by chance.
     chance = mix(document + mix(each.span[:, 0]) + each.span[:, 1].astype(np.uint64))
     is_unread = each.contexts.lengths == 0
-    turn = group_ranks(fellows, is_unread, chance) * (each.source > Source.MIGRATED)
+    turn = group_ranks(fellows, is_unread, chance) * (each.source > Source.SUMMED)
     kind = np.minimum(each.source, Source.NAMED)
     ranks = group_ranks(owner, is_unread, kind, turn, chance)
 
     order = np.lexsort((ranks, owner))
     own = is_self_labelled(each.source) & ~is_unread
     order = order[(ranks[order] < most) | ~own[order]]
-    is_read = ~is_unread & ((ranks < most) | (each.source <= Source.MIGRATED))
+    is_read = ~is_unread & ((ranks < most) | (each.source <= Source.SUMMED))
     contexts = each.contexts.values[each.contexts.offsets[order[is_read[order]]]]
     # The self-labelled examples that stay stand for those that go.
     group = owner * 2 + (each.source == Source.NAMED)
@@ -156,11 +148,11 @@ def _sums(examples: Ragged[Examples], contexts: Array) -> Ragged[Sums]:
     summed, weights = each.contexts.values[each.contexts.offsets[read]], each.weight[read]
     bounds = np.r_[0, np.cumsum(contexts[is_summed])]
     # Format 1 chose the terms of its sums already.
-    is_chosen = np.bincount(examples.owners, each.source == Source.MIGRATED, len(examples)) > 0
+    is_chosen = np.bincount(examples.owners, each.source == Source.SUMMED, len(examples)) > 0
     allowance = np.where(is_chosen, _MOST_CONTEXTS, contexts.clip(0, _MOST_CONTEXTS))[is_summed]
     sums = Sums(
         terms=_heaviest(weighted_terms(summed.terms, weights, bounds), allowance),
-        glance=Embeddings.of(weighted_vectors(summed.glance, weights, bounds)),
+        static=Embeddings.of(weighted_vectors(summed.static, weights, bounds)),
         context=Embeddings.of(weighted_vectors(summed.context, weights, bounds)),
     )
     return Ragged.from_lengths(is_summed, sums)

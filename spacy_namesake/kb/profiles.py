@@ -13,10 +13,11 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..columns import Array, C, Ragged, find, unique_pairs
-from ..text.terms import spread
+from ..base.columns import Array, C, Ragged, find, unique_pairs
+from ..reading.contexts import Terms, term_matrix
+from ..reading.terms import spread
 from .entities import Sums
-from .examples import Examples, Terms, is_self_labelled, term_matrix
+from .examples import Examples, is_self_labelled
 from .merging import weighted_terms, weighted_vectors
 from .store import KnowledgeBase
 
@@ -124,7 +125,7 @@ class Profiles:
         return sums
 
     def vectors(self, name: str) -> Array:
-        """The weighted sum of each profile's `context` or `glance`. Shape (profiles, width)."""
+        """The weighted sum of each profile's `context` or `static`. Shape (profiles, width)."""
         summed, changes, weights = self._changes
         vectors = self.kb.of_contexts(attrgetter(name), self.members.values[changes.values])
         sums = weighted_vectors(vectors, weights, changes.offsets)

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from ..columns import (
+from ..base.columns import (
     Array,
     C,
     Ragged,
@@ -20,9 +20,13 @@ from ..columns import (
     ranges,
     unflatten,
 )
-from .entities import Entities, id_keys
-from .examples import Contexts, Embeddings, Examples
+from ..errors import NamesakeError
+from ..reading.contexts import Contexts, Embeddings, id_keys
+from ..records import Entity
+from .entities import Entities
+from .examples import Examples
 from .index import Index
+from .listing import as_entities
 
 _LARGEST_JOINED = 20_000
 
@@ -134,6 +138,10 @@ class KnowledgeBase:
     def embeddings(self, rows: Array) -> Ragged[Embeddings]:
         return self.select(lambda e: Ragged(e.centres.offsets, e.centres.values.embedding), rows)
 
+    def listed(self, rows: Array) -> list[Entity]:
+        """The list's rows. An entity that is in no list has only its id."""
+        return as_entities(lambda column: self.select(column, rows))
+
     def titles(self, rows: Array) -> list[str]:
         """What to call each entity: its listed name, or else its most frequent one."""
         names = self.select(lambda entities: entities.names, rows)
@@ -144,6 +152,17 @@ class KnowledgeBase:
     def find(self, ids: Sequence[str]) -> Array:
         """The row of each id, or -1."""
         return self.find_keys(id_keys(Strings.of(ids)))
+
+    def find_all(self, ids: Sequence[str]) -> Array:
+        """`find`, for ids that the user takes to be there."""
+        rows = self.find(ids)
+        if missing := [id for id, row in zip(ids, rows, strict=True) if row < 0]:
+            raise NamesakeError(f"Not in the KB: {', '.join(map(repr, missing))}. Check the ids.")
+        return rows
+
+    def rows_of(self, keys: Array) -> Array:
+        """The distinct rows that have one of these keys, sorted."""
+        return np.unique(self.look_up(keys)[1])
 
     def find_keys(self, keys: Array) -> Array:
         rows = np.full(len(keys), -1)

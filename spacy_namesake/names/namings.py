@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ..columns import Array, Strings, Table
+from ..base.columns import Array, Strings, Table
 
 
 @dataclass(frozen=True)

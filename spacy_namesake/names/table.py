@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..columns import Array, Ragged, Strings, Table
+from ..base.columns import Array, Ragged, Strings, Table
 from ..text.hashing import hash_rows, mix
 from ..text.words import code_points
 from .parsing import parse_name

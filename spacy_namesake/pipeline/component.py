@@ -13,15 +13,14 @@ from spacy.training import Example
 
 from ..encoding.base import Runtime
 from ..errors import NamesakeError
-from ..explanation import Explanation
 from ..formats import document_from_doc
+from ..kb.summary import Summary
 from ..linker import Linker
 from ..records import NIL, Document, Link, Reason
-from ..settings import Settings
-from ..summary import Summary
+from ..scoring.explanation import Explanation
+from ..settings import FINDER, Settings
 from . import annotations
 from .batching import BatchPipe
-from .factories import FINDER
 from .journal import Journal
 from .slot import LinkerSlot
 from .sources import Labelled, Listed, as_documents, as_entity_list

@@ -4,7 +4,6 @@ from typing import Any
 
 from spacy.language import Language
 
-FINDER = "namesake_finder"
 NOT_NAMES = ["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"]
 
 
@@ -72,7 +71,7 @@ def make_linker(
 
 
 @Language.factory(
-    FINDER,
+    "namesake_finder",
     assigns=["doc.ents"],
     default_config={"linker": "namesake_linker", "label": "NAME"},
 )

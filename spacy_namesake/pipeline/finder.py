@@ -6,8 +6,8 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
-from ..candidates.finding import find_names
 from ..errors import NamesakeError
+from ..finding.finder import find_names
 from ..settings import FACTORY
 from .batching import BatchPipe
 from .component import NamesakeLinker

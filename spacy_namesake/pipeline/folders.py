@@ -10,12 +10,11 @@ from typing import Any
 import spacy
 from spacy.language import Language
 
-from .. import storage
-from ..atomic import SCRATCH_PREFIX, locked, recover, replacing_folder
+from ..base.atomic import SCRATCH_PREFIX, locked, recover, replacing_folder
 from ..errors import NamesakeError
-from ..settings import FACTORY, linker_block, read_config
+from ..kb import storage
+from ..settings import FACTORY, FINDER, linker_block, read_config
 from .component import NamesakeLinker
-from .factories import FINDER
 from .journal import Journal
 from .slot import check_edits
 from .tokenizing import guard_tokenizer

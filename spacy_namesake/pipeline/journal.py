@@ -14,7 +14,7 @@ from typing import Self
 
 import numpy as np
 
-from ..columns import Array, Strings, find, unflatten
+from ..base.columns import Array, Strings, find, unflatten
 from ..records import Document, Entity, text_key
 
 _ARRAY = "journal"

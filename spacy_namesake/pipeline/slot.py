@@ -9,11 +9,11 @@ from typing import Any
 
 import srsly
 
-from .. import storage
-from ..atomic import locked, replacing_file
-from ..columns import Array
+from ..base.atomic import locked, replacing_file
+from ..base.columns import Array
 from ..encoding.base import Runtime
 from ..errors import NamesakeError
+from ..kb import storage
 from ..linker import Linker
 from .journal import Journal
 

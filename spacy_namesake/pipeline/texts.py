@@ -4,20 +4,17 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import tee
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
+from ..base.progress import progress
 from ..errors import NamesakeError
 from ..formats import Row, document_from_doc, read_rows
 from ..linker import batched
-from ..progress import progress
 from ..records import Document, Mention
-
-if TYPE_CHECKING:
-    from .component import NamesakeLinker
 
 Unlabelled: TypeAlias = Iterable[Doc | Document | Row | str] | DocBin | str | Path
 """A string alone is a path. In a list, it is a text."""
@@ -26,10 +23,18 @@ Unlabelled: TypeAlias = Iterable[Doc | Document | Row | str] | DocBin | str | Pa
 _LONGEST_PIECE = 100_000
 
 
+class Consumer(Protocol):
+    """The component that the mentions are for."""
+
+    name: str
+    spans_key: str | None
+    labels_discard: frozenset[str]
+
+
 def stream_texts(
     source: Unlabelled,
     nlp: Language | None,
-    linker: "NamesakeLinker",
+    linker: Consumer,
     *,
     encoding: str = "utf-8",
     on_invalid: Callable[[str], None] | None = None,
@@ -56,7 +61,7 @@ def stream_texts(
             yield replace(row.document, mentions=tuple(mentions))
 
 
-def with_found_names(nlp: Language, linker: "NamesakeLinker", rows: Iterable[Row]) -> Iterator[Row]:
+def with_found_names(nlp: Language, linker: Consumer, rows: Iterable[Row]) -> Iterator[Row]:
     """After each row's own mentions, add those that the pipeline finds apart from them."""
     for group in batched(rows, lambda row: row.document):
         docs = annotated(nlp, (row.document for row in group), before=linker.name)
@@ -96,7 +101,7 @@ def _pieces(text: str) -> Iterator[tuple[str, bool]]:
     yield text[start:], True
 
 
-def _python_rows(source: Any, linker: "NamesakeLinker") -> Iterator[Row]:
+def _python_rows(source: Any, linker: Consumer) -> Iterator[Row]:
     if isinstance(source, DocBin):
         source = source.get_docs(Vocab())
     for number, item in enumerate([source] if isinstance(source, Doc | Document) else source, 1):
@@ -120,12 +125,12 @@ def _python_rows(source: Any, linker: "NamesakeLinker") -> Iterator[Row]:
         yield Row(document, {}, [{}] * len(document.mentions) if has_mentions else None)
 
 
-def _names(doc: Doc, linker: "NamesakeLinker") -> Iterable[Mention]:
+def _names(doc: Doc, linker: Consumer) -> Iterable[Mention]:
     spans = (span for span in _spans(doc, linker) or () if span.label_ not in linker.labels_discard)
     return document_from_doc(doc, spans).mentions
 
 
-def _spans(doc: Doc, linker: "NamesakeLinker") -> Iterable[Span] | None:
+def _spans(doc: Doc, linker: Consumer) -> Iterable[Span] | None:
     """None if nothing has looked for names in the Doc."""
     if linker.spans_key is not None:
         return doc.spans.get(linker.spans_key)

@@ -6,7 +6,7 @@ from pathlib import Path
 from spacy.kb import InMemoryLookupKB
 from spacy.language import Language
 
-from ..atomic import replacing_file
+from ..base.atomic import replacing_file
 
 _STRINGS = "strings.json"
 

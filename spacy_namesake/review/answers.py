@@ -10,7 +10,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ..atomic import SCRATCH_PREFIX, replacing_file
+from ..base.atomic import SCRATCH_PREFIX, replacing_file
 from ..errors import NamesakeError
 from ..formats import read_labelled
 from ..formats.files import Source

@@ -59,7 +59,7 @@ class Estimate:
         Those that are `done` without an answer, such as by a skip, are left out.
         """
         labels = {number: label for number, label in done.items() if label}
-        order = pool.lottery[~np.isin(pool.lottery, list(done.keys() - labels.keys()))]
+        order = pool.shuffled[~np.isin(pool.shuffled, list(done.keys() - labels.keys()))]
         is_answered = np.isin(order, list(labels))
         length = np.cumsum(np.r_[0, np.where(is_answered, 1, -_GAP_COST)]).argmax()
         sample = order[:length][is_answered[:length]].tolist()

@@ -7,9 +7,9 @@ from typing import Self
 
 import numpy as np
 
-from ..columns import Array
+from ..base.columns import Array
+from ..base.progress import progress
 from ..linker import Linker
-from ..progress import progress
 from ..records import Document, Link, Mention, Reason, text_key
 
 
@@ -80,22 +80,22 @@ class Pool:
         return np.unique(np.array(labels, object), return_inverse=True)[1]
 
     @cached_property
-    def lottery(self) -> Array:
+    def shuffled(self) -> Array:
         """The mentions in a random order that is the same in every run.
 
         So the first of them are a random sample however many rounds it took to answer them.
         """
         keys = (text_key(document.text) for document in self.documents)
-        lots = [
+        draws = [
             text_key(f"{key} {mention.start} {mention.end}")
             for key, document in zip(keys, self.documents, strict=True)
             for mention in document.mentions
         ]
-        return np.argsort(np.array(lots, np.uint64))
+        return np.argsort(np.array(draws, np.uint64))
 
     def drawn(self, done: Collection[int]) -> Iterator[int]:
-        """The mentions that are not done, in the order of the lottery."""
-        return (number for number in map(int, self.lottery) if number not in done)
+        """The mentions that are not done, in the shuffled order."""
+        return (number for number in map(int, self.shuffled) if number not in done)
 
     def links(self, linker: Linker, threshold: float | None = None) -> list[Link]:
         linked = linker.link(self.documents, threshold=threshold)

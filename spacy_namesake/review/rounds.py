@@ -18,7 +18,7 @@ from ..records import Entity
 from .answers import AnswerFile
 from .estimate import Estimate
 from .pool import Pool
-from .selection import Prospects
+from .selection import Selector
 
 _JSON_EXTENSIONS = (".jsonl", ".ndjson", ".json", "")
 
@@ -37,8 +37,8 @@ def write_round(
     core, threshold, seen = linker.core, linker.threshold, page.answers_in(pool)
     links = pool.links(core, threshold)
     done = pool.held(core, links) | {number: mention.entity for number, mention in seen.items()}
-    prospects, questions = Prospects.of(pool, links), []
-    for number, asked in prospects.turns(done, limit):
+    selector, questions = Selector.of(pool, links), []
+    for number, asked in selector.turns(done, limit):
         (document, mention), link = pool[number], links[number]
         questions.append(Question(document, replace(mention, asked=asked), link.candidates))
     entities = core.entities(list({id: None for q in questions for id, _ in q.candidates}))

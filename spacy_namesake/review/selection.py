@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from ..columns import Array, group_max, unique_pairs
+from ..base.columns import Array, group_max, unique_pairs
 from ..records import NIL, Link
 from .pool import Pool
 
@@ -24,7 +24,7 @@ Turn = tuple[int, str]
 
 
 @dataclass(frozen=True)
-class Prospects:
+class Selector:
     """What a linker makes of each mention of a pool."""
 
     pool: Pool

@@ -18,7 +18,7 @@ from .answers import AnswerFile, Span, span_of
 from .estimate import Estimate
 from .learner import catch_up
 from .pool import Pool
-from .selection import RANDOM_EVERY, Prospects, Turn
+from .selection import RANDOM_EVERY, Selector, Turn
 
 _PAUSE = 15
 """Seconds without an answer until the pipeline is saved, which rewrites all its files."""
@@ -29,11 +29,11 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Outlook:
+class Snapshot:
     """All that follows from one state of the linker. It is made in the background."""
 
     linker: Linker
-    prospects: Prospects
+    selector: Selector
     queue: Sequence[int]
     estimate: Estimate
 
@@ -72,7 +72,7 @@ class Session:
         held = pool.held(self._saved, links)
         self._held = {n: label for n, label in held.items() if n not in self.answers}
         """Labels from elsewhere. The page's own are in `answers`, where they can be undone."""
-        self.outlook = self._look(self._saved, links)
+        self.snapshot = self._look(self._saved, links)
 
     @contextmanager
     def learning(self) -> Iterator[Self]:
@@ -98,11 +98,11 @@ class Session:
     def turn(self) -> Turn | None:
         """The question at hand. It stays the same until it is answered, in any tab."""
         with self.lock:
-            done, prospects = self.done, self.outlook.prospects
+            done, selector = self.done, self.snapshot.selector
             if self._turn is None or self._turn[0] in done:
                 if (len(self._history) + 1) % RANDOM_EVERY:
-                    queued = next((n for n in self.outlook.queue if n not in done), None)
-                    number = next(prospects.useful(done), None) if queued is None else queued
+                    queued = next((n for n in self.snapshot.queue if n not in done), None)
+                    number = next(selector.useful(done), None) if queued is None else queued
                     self._turn = None if number is None else (number, "chosen")
                 else:
                     self._turn = next(((n, "random") for n in self.pool.drawn(done)), None)
@@ -158,7 +158,7 @@ class Session:
         self._scratch.core = self._saved
         catch_up(self._scratch, lines, made)
         linker = self._scratch.core
-        self.outlook = self._look(linker, self.pool.links(linker, self._scratch.threshold))
+        self.snapshot = self._look(linker, self.pool.links(linker, self._scratch.threshold))
 
     def save(self) -> None:
         """Teach the pipeline as it now is on disk, so that another command's edit is not lost."""
@@ -184,11 +184,11 @@ class Session:
         self.is_learning = True
         self._wake.set()
 
-    def _look(self, linker: Linker, links: Sequence[Link]) -> Outlook:
+    def _look(self, linker: Linker, links: Sequence[Link]) -> Snapshot:
         done = self._held | {number: mention.entity for number, mention in self.answers.items()}
-        prospects = Prospects.of(self.pool, links)
+        selector = Selector.of(self.pool, links)
         estimate = Estimate.of(self.pool, linker, done, self._scratch.threshold)
-        return Outlook(linker, prospects, list(islice(prospects.useful(done), _QUEUED)), estimate)
+        return Snapshot(linker, selector, list(islice(selector.useful(done), _QUEUED)), estimate)
 
     def _keep_learning(self) -> None:
         while True:

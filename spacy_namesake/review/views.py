@@ -36,14 +36,14 @@ class Views:
 
     def progress(self) -> Json:
         session = self.session
-        outlook, answers = session.outlook, session.answers
-        doubtful = outlook.prospects.doubt > _DOUBTFUL
+        snapshot, answers = session.snapshot, session.answers
+        doubtful = snapshot.selector.doubt > _DOUBTFUL
         return {
             "answered": sum(bool(mention.entity) for mention in answers.values()),
             "mentions": len(session.pool),
             "doubtful": int(doubtful.sum() - doubtful[list(session.done)].sum()),
-            "right": _share(outlook.estimate.mentions),
-            "precision": _share(outlook.estimate.links),
+            "right": _share(snapshot.estimate.mentions),
+            "precision": _share(snapshot.estimate.links),
             "canUndo": session.can_undo,
             "isLearning": session.is_learning,
             "fault": session.fault,
@@ -53,7 +53,7 @@ class Views:
     def evidence(self, number: int) -> Json:
         """Apart from the question, which should not wait for a long document to be read again."""
         pool = self.session.pool
-        explanation = self.session.outlook.linker.explain(pool[number][0], pool.place(number))
+        explanation = self.session.snapshot.linker.explain(pool[number][0], pool.place(number))
         return {
             "candidates": [
                 {
@@ -73,20 +73,20 @@ class Views:
 
     @cached_property
     def _directory(self) -> Directory:
-        directory, linker = Directory(), self.session.outlook.linker
+        directory, linker = Directory(), self.session.snapshot.linker
         directory.add(linker.entities(linker.kb.ids(linker.kb.rows)))
         return directory
 
     def _question(self, turn: Turn) -> Json:
         (number, asked), session = turn, self.session
-        prospects, (document, mention) = session.outlook.prospects, session.pool[number]
+        selector, (document, mention) = session.snapshot.selector, session.pool[number]
         link, first, last = (
-            prospects.links[number],
+            selector.links[number],
             max(mention.start - _REACH, 0),
             mention.end + _REACH,
         )
         scores = dict(link.candidates[:_KEYS])
-        alike = prospects.alike(number, session.done)
+        alike = selector.alike(number, session.done)
         return {
             "number": number,
             "asked": asked,
@@ -120,7 +120,7 @@ class Views:
 
     def _entities(self, ids: Sequence[str]) -> list[Json]:
         """Those that are known, to the linker or as yet only to the page."""
-        linker, made = self.session.outlook.linker, self.session.file.entities
+        linker, made = self.session.snapshot.linker, self.session.file.entities
         known = made | {e.id: e for e in linker.entities([id for id in ids if id in linker.kb])}
         urls = entity_urls(linker.kb, ids)
         return [_facts(known[id]) | {"url": urls.get(id)} for id in ids if id in known]

@@ -6,9 +6,10 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from ..columns import Array, group_ranks
+from ..base.columns import Array, group_ranks
+from ..kb.entities import Entities
 from ..kb.store import KnowledgeBase
-from ..observation import Observation
+from ..reading.observation import Observation
 from ..settings import Settings
 
 
@@ -47,3 +48,7 @@ class Scorer(Protocol):
 
     def factors(self, seen: Observation, kb: KnowledgeBase) -> Mapping[str, Array]:
         """What each kind of evidence adds to or takes from each of the pairs of `score`."""
+
+    def adjusted(self, kb: KnowledgeBase, changed: Entities | None = None) -> KnowledgeBase:
+        """With any thresholds that this scorer reads set anew: all, or those near `changed`."""
+        return kb

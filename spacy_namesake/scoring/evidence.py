@@ -8,15 +8,16 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..candidates.shortlist import Candidates
-from ..columns import Array, Ragged, group_max, slices, unique_pairs
+from ..base.columns import Array, Ragged, group_max, slices, unique_pairs
 from ..encoding.base import unit
 from ..kb.embeddings import row_dots
-from ..kb.examples import Occurrences, Source, is_labelled, term_matrix
+from ..kb.examples import Source, is_labelled
 from ..kb.profiles import Profiles
 from ..kb.store import KnowledgeBase
 from ..names import Namings
-from ..text.terms import sum_by_view, view_lengths
+from ..reading.contexts import Occurrences, term_matrix
+from ..reading.terms import sum_by_view, view_lengths
+from .candidates.shortlist import Candidates
 from .queries import Queries
 
 # Each pair gets a copy of its profile's terms, and so many of those stay in the processor's cache.
@@ -158,7 +159,7 @@ class Evidence:
         return likeness
 
     def vector_likeness(self, name: str) -> Array:
-        """The cosine of the mention's `glance` or `context` with the entity's sum of them."""
+        """The cosine of the mention's `static` or `context` with the entity's sum of them."""
         if not self._own(name).size:
             return np.zeros(len(self), np.float32)
         if name not in self._likeness:
@@ -186,7 +187,7 @@ class Evidence:
         return row_dots(self._own(name), self.mention[pairs], stored, place)
 
     def _own(self, name: str) -> Array:
-        return self._glances if name == "glance" else self._vectors[name]
+        return self._static if name == "static" else self._vectors[name]
 
     def _term_likeness(self, sums: csr_array, mention: Array, place: Array) -> tuple[Array, Array]:
         lengths = view_lengths(sums)[place]
@@ -212,8 +213,8 @@ class Evidence:
         return self.profiles.column(attrgetter("count"))
 
     @cached_property
-    def _glances(self) -> Array:
-        return self.queries.glance(self._mentions)
+    def _static(self) -> Array:
+        return self.queries.static_vectors(self._mentions)
 
     @cached_property
     def _vectors(self) -> dict[str, Array]:

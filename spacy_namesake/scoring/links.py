@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ..columns import Array
+from ..base.columns import Array
 from ..kb.examples import Source
-from ..kb.labels import Found, Places
+from ..kb.labels import Found
 from ..kb.store import KnowledgeBase
+from ..reading.contexts import Places
 from ..records import MAX_CANDIDATES, NIL, Link, Reason
 from .base import Scores
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..columns import Array, Strings, group_max, slices
+from ..base.columns import Array, Strings, group_max, slices
 from .features.declaration import Feature
 
 # A larger product wakes the BLAS threads, which then spin and starve the encoder's.

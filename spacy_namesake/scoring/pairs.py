@@ -7,14 +7,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..attributes import PERSON, as_type
-from ..candidates.shortlist import Candidates, shortlist
-from ..columns import Array, Ragged, group_max, group_ranks
+from ..base.attributes import PERSON, as_type
+from ..base.columns import Array, Ragged, group_max, group_ranks
 from ..kb.index import stranger_keys
 from ..kb.profiles import Profiles
 from ..kb.store import KnowledgeBase
 from ..names import Namings, parse_name, vocabulary
 from . import features
+from .candidates.shortlist import Candidates, shortlist
 from .evidence import Evidence, NameEvidence
 from .features.declaration import NAME, Feature
 from .queries import Queries
@@ -26,6 +26,8 @@ _GIVEN_NAME_SHARE = 0.2
 _CONTENDING_RANGE = 2.5
 # Below these log odds, no context makes up for a name.
 _UNFITTING = -8
+# Nobody checks a longer list of new ids by hand.
+_MOST_NEW_IDS = 10_000
 
 
 @dataclass(frozen=True)
@@ -153,3 +155,16 @@ def _by_name(evidence: NameEvidence) -> tuple[Array, Array]:
 
 def measured(declared: Sequence[Feature[Any]], evidence: Evidence | NameEvidence) -> Array:
     return np.array([feature.measure(evidence) for feature in declared], np.float32).T
+
+
+def namesakes_of(kb: KnowledgeBase, new_ids: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """For each of these ids that the KB has, the other entities that its name could mean."""
+    rows = kb.find(new_ids)
+    rows = rows[rows >= 0]
+    ids = kb.ids(rows)
+    namesakes: dict[str, tuple[str, ...]] = dict.fromkeys(ids, ())
+    name, bearer = fitting_names(Namings.of(kb.titles(rows[:_MOST_NEW_IDS])), kb)
+    is_old = ~np.isin(bearer, rows)
+    for place, id in zip(name[is_old].tolist(), kb.ids(bearer[is_old]), strict=True):
+        namesakes[ids[place]] += (id,)
+    return namesakes

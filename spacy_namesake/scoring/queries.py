@@ -7,10 +7,11 @@ from typing import Protocol, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..columns import Array, unique_pairs
+from ..base.columns import Array, unique_pairs
 from ..encoding.base import Vectors
-from ..kb.examples import Examples, Occurrences, term_matrix
+from ..kb.examples import Examples
 from ..kb.store import KnowledgeBase
+from ..reading.contexts import Occurrences, term_matrix
 
 
 class Queries(Protocol):
@@ -30,7 +31,7 @@ class Queries(Protocol):
 
     def terms(self, rows: Array) -> csr_array: ...
 
-    def glance(self, rows: Array) -> Array: ...
+    def static_vectors(self, rows: Array) -> Array: ...
 
     def vectors(self, rows: Array) -> Vectors: ...
 
@@ -63,8 +64,8 @@ class StoredQueries:
     def terms(self, rows: Array) -> csr_array:
         return term_matrix(self.examples.contexts.values.terms)
 
-    def glance(self, rows: Array) -> Array:
-        return self.examples.contexts.values.glance.unit()
+    def static_vectors(self, rows: Array) -> Array:
+        return self.examples.contexts.values.static.unit()
 
     def vectors(self, rows: Array) -> Vectors:
         contexts = self.examples.contexts.values

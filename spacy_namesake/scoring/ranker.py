@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from ..columns import Array, flatten, group_max, unflatten
+from ..base.columns import Array, flatten, group_max, unflatten
 from ..kb.store import KnowledgeBase
 from ..records import SURE
 from ..settings import Settings
 from . import features
-from .base import Scores
+from .base import Scorer, Scores
 from .features.names import UNIQUE
 from .network import Network, softmax_with_nil
 from .pairs import Pairs, is_no_name
@@ -33,7 +33,7 @@ class Judgement:
 
 
 @dataclass(frozen=True)
-class Ranker:
+class Ranker(Scorer):
     lexical: Network
     full: Network
     """Reads the encoder's vectors as well."""

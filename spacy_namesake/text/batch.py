@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from ..columns import Array, Ragged
+from ..base.columns import Array, Ragged
 from ..errors import NamesakeError
 from ..records import MAX_DOCUMENT_LENGTH, Document, Mention
 from .hashing import as_terms, hash_rows

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..columns import Array, Ragged
+from ..base.columns import Array, Ragged
 
 TERM_SPACE = 2**31 - 1
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..columns import Array, Ragged, Table
+from ..base.columns import Array, Ragged, Table
 
 _UNSEEN, _SPACE, _IGNORED, _LETTER, _IDEOGRAPH, _PUNCTUATION = range(6)
 _KIND, _UPPER, _CODE_SHIFT = 7, 8, 4

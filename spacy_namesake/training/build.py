@@ -7,26 +7,27 @@ from itertools import accumulate, takewhile
 
 import numpy as np
 
-from .. import editing
-from ..columns import concat
+from ..base.columns import concat
 from ..encoding.base import NoEncoder, Runtime
 from ..errors import NamesakeError
-from ..intake import Intake, Part
-from ..kb import adjustment
+from ..kb.editing import LISTED_AT_ONCE, Editor
+from ..kb.intake import Intake, Part
 from ..kb.merging import merge_rows
+from ..kb.rows import as_document, labelled_rows, listed_rows
 from ..kb.store import KnowledgeBase
+from ..kb.summary import Summary
 from ..linker import Linker
-from ..observation import Observer, as_document
+from ..reading.observation import Observer
+from ..reading.terms import Lexicon
 from ..records import Document, Entity
+from ..scoring.pairs import namesakes_of
 from ..settings import Settings
-from ..stages import ENCODERS, SCORERS
-from ..summary import Summary
 from ..text.batch import Batch
-from ..text.terms import Lexicon
 from .background import background
 from .outcomes import Outcomes, representative
 from .sampling import Sample, draw_sample
 from .self_labelling import self_label
+from .trainers import encoder_trainer, scorer_trainer
 
 Texts = Callable[[Linker], Iterable[Document]]
 """Streams unlabelled documents with their mentions, given a linker whose names can find those."""
@@ -51,26 +52,25 @@ def build(
     intake = Intake(documents, entities, settings.kb)
     _check(intake, settings, texts, dev, precision)
     sample = _sample(texts, _of_names(intake)) if texts else None
-    parts = intake.parts(whole=ENCODERS[settings.encoder.kind].trains_on_all)
+    parts = intake.parts(whole=settings.encoder.trains_on_all)
     part = next(parts, None) or Part(Batch.of([]), np.arange(0), np.arange(0))
-    first_listed = intake.entities[: editing.LISTED_AT_ONCE]
+    first_listed = intake.entities[:LISTED_AT_ONCE]
 
     unlabelled = _surveyed(sample.documents if sample else [])
-    fit_encoder = ENCODERS[settings.encoder.kind].trainer.fit
+    fit_encoder = encoder_trainer(settings).fit
     encoder, vectors = fit_encoder(part, first_listed, settings, runtime or Runtime(), unlabelled)
     descriptions = Batch.of([as_document(entity) for entity in first_listed if entity.about])
     lexicon = Lexicon.fit(part.batch, unlabelled, descriptions, background())
-    # Adjusting comes once, at the end, and not after each part.
-    observer = Observer(settings.updated({"kb": {"adjust": False}}), encoder, lexicon)
-    rows = concat([editing.part_rows(part, observer, vectors), observer.listed_rows(first_listed)])
-    kb = editing.add_parts(KnowledgeBase.of(merge_rows(rows, settings)), parts, observer)
-    kb = editing.add_listed(kb, intake.entities[len(first_listed) :], observer)
-
-    if not len(kb):
+    observer = Observer(settings, encoder, lexicon)
+    rows = concat([labelled_rows(part, observer, vectors), listed_rows(first_listed, observer)])
+    editor = Editor(KnowledgeBase.of(merge_rows(rows, settings)), observer)
+    editor.add_parts(parts)
+    editor.add_listed(intake.entities[len(first_listed) :])
+    if not len(kb := editor.kb):
         raise NamesakeError("The KB would be empty: a later NIL replaces every other label.")
 
-    linker = Linker(observer, kb, SCORERS[settings.scorer.kind].trainer.untrained(settings))
-    summary = replace(intake.summary(kb), new=editing.namesakes_of(kb, intake.new_ids))
+    linker = Linker(observer, kb, scorer_trainer(settings).untrained(settings))
+    summary = replace(intake.summary(kb), new=namesakes_of(kb, intake.new_ids))
     linker, summary = _fitted(linker, summary, part, sample)
     if settings.kb.adjust:
         linker = adjust(linker)
@@ -92,7 +92,8 @@ def learn(
 
 def adjust(linker: Linker) -> Linker:
     """Apply the Namesakes paper's equation 6, now and after every later edit."""
-    return replace(linker.with_settings({"kb": {"adjust": True}}), kb=adjustment.adjust(linker.kb))
+    kb = linker.scorer.adjusted(linker.kb)
+    return replace(linker.with_settings({"kb": {"adjust": True}}), kb=kb)
 
 
 def calibrate(linker: Linker, dev: Sequence[Document], precision: float | None = None) -> Linker:
@@ -106,7 +107,7 @@ def calibrate(linker: Linker, dev: Sequence[Document], precision: float | None =
     if precision is not None:
         linker = _unraised(linker)
     if (linker.kb.find(labels) < 0).any():
-        linker = SCORERS[linker.settings.scorer.kind].trainer.calibrate(linker, dev)
+        linker = scorer_trainer(linker.settings).calibrate(linker, dev)
     else:
         # That says that its strangers were left unlabelled, not that there are none.
         logger.warning("The dev set has no stranger, so the scores are not fitted to it.")
@@ -129,7 +130,7 @@ def _fitted(
     if sample:
         linker, taught = self_label(linker, sample)
         return linker, replace(summary, taught=taught)
-    scorer = SCORERS[linker.settings.scorer.kind].trainer.fit(linker, part)
+    scorer = scorer_trainer(linker.settings).fit(linker, part)
     return replace(linker, scorer=scorer), summary
 
 
@@ -146,8 +147,8 @@ def _of_names(intake: Intake) -> Linker:
     types = {entity.id: entity.type for entity in intake.entities}
     entities = [Entity(id, aliases=tuple(own), type=types.get(id, "")) for id, own in names.items()]
     observer = Observer(settings, NoEncoder(), Lexicon.flat())
-    kb = KnowledgeBase.of(merge_rows(observer.listed_rows(entities), settings))
-    return Linker(observer, kb, SCORERS[settings.scorer.kind].trainer.untrained(settings))
+    kb = KnowledgeBase.of(merge_rows(listed_rows(entities, observer), settings))
+    return Linker(observer, kb, scorer_trainer(settings).untrained(settings))
 
 
 def _sample(texts: Texts, linker: Linker) -> Sample:
@@ -179,7 +180,7 @@ def _check(
 
 
 def _check_texts(settings: Settings, texts: Texts | None) -> None:
-    if texts and not SCORERS[settings.scorer.kind].is_calibrated:
+    if texts and not settings.scorer.is_calibrated:
         raise NamesakeError(
             "The papers' methods learn only from labels. Leave out the texts, or use the config "
             "'default' or 'fast'."

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor
 
+from ..base.progress import progress
 from ..encoding.devices import has_bf16, resolve_device, training_threads
-from ..progress import progress
 from ..settings import Settings
 
 _B = TypeVar("_B")

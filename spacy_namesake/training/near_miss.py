@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..columns import Array, unique_pairs
+from ..base.columns import Array, unique_pairs
 from ..encoding.base import are_descriptions
 from ..encoding.padded import states_of
 from ..encoding.pooling import context_weights, first_pieces
@@ -49,13 +49,13 @@ def tune(encoder: TransformerEncoder, batch: Batch, settings: Settings) -> Tunin
         return None
     module, size = encoder.checkpoint.pretrained.module, settings.tuning.batch_size
 
-    def loss(lesson: tuple[Array, Array]) -> Tensor:
-        rows, anchors = lesson
+    def loss(sample: tuple[Array, Array]) -> Tensor:
+        rows, anchors = sample
         vectors = _views(module, encoder, batch, rows)
         return near_miss_loss(vectors, labels[rows], surnames[rows], anchors)
 
-    def error(lesson: tuple[Array, Array]) -> Tensor:
-        rows, anchors = lesson
+    def error(sample: tuple[Array, Array]) -> Tensor:
+        rows, anchors = sample
         vectors = _views(module, encoder, batch, rows)[-1]
         return near_miss_error(vectors, labels[rows], surnames[rows], anchors)
 

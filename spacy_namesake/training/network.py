@@ -9,10 +9,10 @@ import numpy as np
 from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
-from ..columns import Array, slices
+from ..base.columns import Array, slices
 from ..scoring.features.declaration import Feature
 from ..scoring.network import Network, softmax_with_nil
-from .lessons import Lessons
+from .samples import Samples
 
 _HIDDEN = 8
 _ITERATIONS = 80
@@ -28,13 +28,13 @@ _STIFFNESS = np.array([20.0, 6.0])
 
 @dataclass(frozen=True)
 class Objective:
-    """The loss on the lessons, plus `penalty` for each squared step away from `prior`.
+    """The loss on the samples, plus `penalty` for each squared step away from `prior`.
 
-    Steps are measured from the lessons' mean input and in each feature's own `step`. So evidence
-    that the lessons never vary keeps the prior's weight.
+    Steps are measured from the samples' mean input and in each feature's own `step`. So evidence
+    that the samples never vary keeps the prior's weight.
     """
 
-    lessons: Lessons
+    samples: Samples
     inputs: Array
     """Shape (choices, features)."""
     prior: Network
@@ -47,7 +47,7 @@ class Objective:
         return self.prior.weights.size + len(self.prior.biases) + len(self.prior.output)
 
     def __call__(self, steps: Array) -> tuple[float, Array]:
-        """The value and its gradient, for each unit of the lessons' weight."""
+        """The value and its gradient, for each unit of the samples' weight."""
         network = self._on_centred(steps)
         of_weights = np.zeros(network.weights.shape)
         network = replace(network, weights=network.weights[self._varying])
@@ -64,7 +64,7 @@ class Objective:
             of_output += own @ units
         of_weights[self._varying] = of_varying
         gradient = np.r_[of_weights.ravel(), of_biases * self._freedom, of_output]
-        total = self.lessons.weight.sum()
+        total = self.samples.weight.sum()
         return (
             (loss + self.penalty * steps @ steps) / total,
             (gradient + 2 * self.penalty * steps) / total,
@@ -104,12 +104,12 @@ class Objective:
 
     @cached_property
     def _truth(self) -> tuple[Array, Array, Array, Array]:
-        choices = self.lessons.choices
+        choices = self.samples.choices
         return (
             choices.owners,
             choices.values.is_right,
-            self.lessons.is_stranger,
-            self.lessons.weight,
+            self.samples.is_stranger,
+            self.samples.weight,
         )
 
     @cached_property
@@ -118,7 +118,7 @@ class Objective:
 
 
 def fit_network(
-    lessons: Lessons,
+    samples: Samples,
     inputs: Array,
     prior: Network,
     features: Sequence[Feature[Any]],
@@ -129,7 +129,7 @@ def fit_network(
 ) -> Network:
     """The network that minimises the `Objective`. The first `fixed` features keep their weights."""
     scales = np.array([feature.step for feature in features], np.float32)
-    objective = Objective(lessons, inputs, prior, scales, penalty)
+    objective = Objective(samples, inputs, prior, scales, penalty)
     bounds = np.full((objective.size, 2), [-np.inf, np.inf])
     linear = bounds[: prior.weights.size : prior.weights.shape[1]]
     signs, to_zero = np.array([f.sign for f in features]), -prior.weights[:, 0] * scales
@@ -182,11 +182,11 @@ def averaged(networks: Sequence[Network]) -> Network:
     )
 
 
-def fit_calibration(lessons: Lessons, logits: Array) -> Array:
-    """What to multiply the logits by, and to add to those of entities, to fit these lessons."""
-    choices = lessons.choices
+def fit_calibration(samples: Samples, logits: Array) -> Array:
+    """What to multiply the logits by, and to add to those of entities, to fit these samples."""
+    choices = samples.choices
     is_entity = ~choices.values.is_stranger
-    truth = choices.owners, choices.values.is_right, lessons.is_stranger, lessons.weight
+    truth = choices.owners, choices.values.is_right, samples.is_stranger, samples.weight
 
     def objective(steps: Array) -> tuple[float, Array]:
         loss, slope = cross_entropy(logits * (1 + steps[0]) + steps[1] * is_entity, *truth)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..encoding.base import NoEncoder, Runtime, Vectors
-from ..intake import Part
+from ..kb.intake import Part
 from ..records import Entity
 from ..settings import Settings
 from ..text.batch import Batch

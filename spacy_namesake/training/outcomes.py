@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from ..columns import Array
+from ..base.columns import Array
 from ..errors import NamesakeError
 from ..evaluation.intervals import design_effect, lower_bound
 from ..linker import Linker

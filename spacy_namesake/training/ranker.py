@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from ..columns import Array, concat
-from ..intake import Part
+from ..base.columns import Array, concat
 from ..kb.examples import Source
+from ..kb.intake import Part
 from ..kb.store import KnowledgeBase
 from ..linker import Linker, batched
 from ..records import Document
@@ -22,9 +22,9 @@ from ..scoring.ranker import (
 from ..settings import Settings
 from ..text.batch import Batch
 from . import weights
-from .early_exit import FEWEST_LESSONS, exit_confidence
-from .lessons import count_unknown, lessons_of, make_lessons
+from .early_exit import FEWEST_SAMPLES, exit_confidence
 from .network import fit_calibration
+from .samples import count_unknown, make_samples, samples_of
 
 # How often a mention that no candidate fits is a stranger's, before any is seen: a name, and not.
 _UNKNOWN_PRIOR, _UNKNOWN_PRIOR_WEIGHT = (0.95, 0.7), 10
@@ -51,21 +51,21 @@ def fit(linker: Linker, part: Part | None = None) -> Ranker:
     calendar, has_sums = _survey(kb)
     # What format 1 summed can teach nothing again, so its ranker is the start.
     start = earlier if has_sums else replace(untrained(settings), calibration=earlier.calibration)
-    lessons = partial(make_lessons, kb, calendar, encodes=encodes, rng=rng)
-    named = lessons([Source.NAMED], makes_strangers=False)
-    is_taught = bool(named and weights.can_teach(named.lessons) and not has_sums)
+    samples = partial(make_samples, kb, calendar, encodes=encodes, rng=rng)
+    named = samples([Source.NAMED], makes_strangers=False)
+    is_pretrained = bool(named and weights.can_train(named.samples) and not has_sums)
     # Texts have shown how common strangers are. Else they may just have gone unlabelled.
-    labelled = lessons([Source.ANSWERED, Source.LABELLED], makes_strangers=not is_taught)
+    labelled = samples([Source.ANSWERED, Source.LABELLED], makes_strangers=not is_pretrained)
 
     def trained(network: Network, declared: weights.Features) -> Network:
-        if named and is_taught:
-            network = weights.on_full_names(network, named.lessons, declared, rng)
+        if named and is_pretrained:
+            network = weights.on_full_names(network, named.samples, declared, rng)
         if labelled and (
-            weights.can_teach(labelled.lessons) or (is_taught and len(labelled.lessons))
+            weights.can_train(labelled.samples) or (is_pretrained and len(labelled.samples))
         ):
             return weights.on_labels(network, labelled, declared, rng)
-        if labelled and not (has_sums or is_taught):
-            return weights.at_their_level(network, labelled.lessons, declared)
+        if labelled and not (has_sums or is_pretrained):
+            return weights.at_their_level(network, labelled.samples, declared)
         return network
 
     lexical = trained(start.lexical, features.LEXICAL)
@@ -73,12 +73,12 @@ def fit(linker: Linker, part: Part | None = None) -> Ranker:
     ranker = replace(start, lexical=lexical, full=full, calendar=calendar)
     if named and not has_sums:
         # What is no name is as likely a stranger's as a short form is.
-        strangers = np.array([[0, len(named.lessons)], [0, named.lessons.is_stranger.sum()]])
+        strangers = np.array([[0, len(named.samples)], [0, named.samples.is_stranger.sum()]])
         ranker = replace(ranker, unknown_is_nil=_blend(ranker.unknown_is_nil, strangers))
     if labelled:
         ranker = replace(ranker, unknown_is_nil=_blend(ranker.unknown_is_nil, labelled.unknown))
     enough = [
-        c.lessons for c in (labelled, named) if c and c.lessons.weight.sum() >= FEWEST_LESSONS
+        c.samples for c in (labelled, named) if c and c.samples.weight.sum() >= FEWEST_SAMPLES
     ]
     if encodes and settings.scorer.exit_cost and enough:
         confidence = exit_confidence(ranker, enough[0], settings.scorer.exit_cost)
@@ -96,7 +96,7 @@ def calibrate(linker: Linker, dev: Sequence[Document]) -> Linker:
         judgement = ranker.judge(linker.observer.observe(batch), kb, held_out=True)
         gold = kb.find([mention.entity or "" for mention in batch.mentions])
         weight = np.array([bool(mention.entity) for mention in batch.mentions], float)
-        parts.append(lessons_of(judgement.pairs, judgement.pairs.inputs[:, :0], gold, weight))
+        parts.append(samples_of(judgement.pairs, judgement.pairs.inputs[:, :0], gold, weight))
         logits.append(judgement.logits[weight[judgement.pairs.evidence.mention] > 0])
         unknown += count_unknown(judgement.pairs, gold < 0, weight)
     calibrated = replace(
@@ -115,7 +115,7 @@ def _survey(kb: KnowledgeBase) -> tuple[Array, bool]:
     years = kb.of_examples(lambda each: each.occurrence.year, examples)
     years = np.sort(years[~np.isnan(years)])
     sources = kb.of_examples(lambda each: each.source, examples)
-    return years[:: len(years) // _CALENDAR_DATES + 1], bool((sources == Source.MIGRATED).any())
+    return years[:: len(years) // _CALENDAR_DATES + 1], bool((sources == Source.SUMMED).any())
 
 
 def _blend(prior: Array, counts: Array) -> Array:

@@ -9,29 +9,32 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..columns import Array, Ragged, Strings, Table, concat, group_ranks
-from ..kb import editing, listing
-from ..kb.entities import Sources, id_keys
-from ..kb.examples import Examples, Source, stored_terms, term_matrix
+from ..base.columns import Array, Ragged, Strings, Table, concat, group_ranks
+from ..base.progress import progress
+from ..kb import listing
+from ..kb.editing import Editor
+from ..kb.entities import Sources
+from ..kb.examples import Examples, Source
 from ..kb.index import stranger_keys
-from ..kb.labels import Found, Places
+from ..kb.labels import Found
+from ..kb.rows import as_examples, blank_examples, listed_rows
 from ..kb.store import KnowledgeBase
+from ..kb.summary import SelfLabelling
 from ..linker import Linker, batched
 from ..names import Namings, has_given_name, short_form
-from ..observation import blank_examples, name_hashes
-from ..progress import progress
+from ..reading.contexts import Places, id_keys, stored_terms, term_matrix
+from ..reading.observation import name_hashes
+from ..reading.terms import without_words
 from ..scoring import features
 from ..scoring.features.declaration import KIND
 from ..scoring.network import softmax_with_nil
 from ..scoring.pairs import fitting_names
 from ..scoring.queries import StoredQueries
 from ..scoring.ranker import ALWAYS_ENCODE, Ranker
-from ..summary import Taught
 from ..text.batch import Batch, stems_of
-from ..text.terms import without_words
 from ..text.words import split_texts
 from . import ranker as trainer
-from .lessons import whole_documents
+from .samples import whole_documents
 from .sampling import Sample
 
 # Further mentions of a chain mostly repeat these.
@@ -58,27 +61,35 @@ class _Judged(Table):
     """The mention may be an ordinary word, or a thing of another kind than its contenders."""
 
 
-def self_label(linker: Linker, sample: Sample) -> tuple[Linker, Taught]:
+def self_label(linker: Linker, sample: Sample) -> tuple[Linker, SelfLabelling]:
     """The linker with the sample's mentions as examples, in the place of earlier such."""
-    settings, guesses = linker.settings, [Source.NAMED, Source.INFERRED, Source.INVOLVED]
-    kb = editing.retract_sources(linker.kb, linker.kb.stored_rows, guesses, settings)
-    linker = replace(linker, kb=editing.absorb(kb, _involved(linker, sample), settings))
+
+    def absorbed(kb: KnowledgeBase, rows: Sources) -> KnowledgeBase:
+        editor = Editor(kb, linker.observer)
+        editor.absorb(rows)
+        return editor.kb
+
+    editor = Editor(linker.kb, linker.observer)
+    editor.retract_sources(linker.kb.stored_rows, [Source.NAMED, Source.INFERRED, Source.INVOLVED])
+    linker = replace(linker, kb=absorbed(editor.kb, _involved(linker, sample)))
     examples = _read(linker, sample)
     if examples is None:
-        return replace(linker, scorer=trainer.fit(linker)), Taught(sample.total, 0, 0, 0, 0, 0)
+        return replace(linker, scorer=trainer.fit(linker)), SelfLabelling(
+            sample.total, 0, 0, 0, 0, 0
+        )
 
     places, named = _named(linker, examples)
     others = examples[np.setdiff1d(np.arange(len(examples)), places)]
-    settled = editing.absorb(linker.kb, named, settings)
+    settled = absorbed(linker.kb, named)
     linker = replace(linker, kb=settled)
     linker = replace(linker, scorer=trainer.fit(linker))
     rounds = _ROUNDS if len(named) >= _FEWEST_NAMED_FOR_ROUNDS else 1
     for _ in progress(range(rounds), "Self-labelling"):
         inferred = _inferred(linker, others)
-        linker = replace(linker, kb=editing.absorb(settled, inferred, settings))
+        linker = replace(linker, kb=absorbed(settled, inferred))
 
     rows = concat([named, inferred])
-    taught = Taught(
+    taught = SelfLabelling(
         documents=sample.total,
         sampled=len(sample.documents),
         named=len(named),
@@ -92,7 +103,7 @@ def self_label(linker: Linker, sample: Sample) -> tuple[Linker, Taught]:
 def _involved(linker: Linker, sample: Sample) -> Sources:
     """An example for each entity that documents involve, with their number."""
     ids = Strings.of(sample.involved)
-    like = linker.observer.listed_rows([]).examples.values.contexts.values
+    like = listed_rows([], linker.observer).examples.values.contexts.values
     examples = blank_examples([""] * len(ids), Source.INVOLVED, like).replace(
         weight=np.array(list(sample.involved.values()), np.float32)
     )
@@ -112,7 +123,7 @@ def _read(linker: Linker, sample: Sample) -> Examples | None:
         is_chosen = (turn < _MENTIONS_A_CHAIN) & ~np.isin(seen.chain, seen.chain[labelled])
         rows = np.flatnonzero(is_chosen & (weights > 0))
         share = 1 / np.bincount(seen.chain[rows]).astype(np.float32)[seen.chain[rows]]
-        examples, counts = seen.examples(rows, rows, Source.INFERRED), share * weights[rows]
+        examples, counts = as_examples(seen, rows, rows, Source.INFERRED), share * weights[rows]
         parts.append(examples.replace(count=counts, documents=counts, weight=np.sqrt(share)))
     return concat(parts) if sum(map(len, parts)) else None
 

@@ -7,16 +7,16 @@ from typing import Self
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ..columns import Array, concat, unique_pairs
+from ..base.columns import Array, concat, unique_pairs
 from ..encoding.base import Vectors, are_descriptions, unit
-from ..encoding.glancing import StaticSpace
 from ..encoding.pooling import Space
+from ..encoding.static import StaticSpace
 from ..encoding.transformer import TransformerEncoder
 from ..text.batch import Batch
 from .background import background
 
 COUNTED = 4000
-"""How many mentions of each source are counted and glanced at."""
+"""How many mentions of each source are counted and given static vectors."""
 # Fewer are encoded, as that is a hundred times the work.
 _ENCODED = 400
 # The background counts as about 40 entities, so that a KB of one is not centred on itself.
@@ -99,12 +99,12 @@ def fitted(
 ) -> TransformerEncoder:
     """From an encoder with a neutral space, and the `vectors` that it gave for the `examples`."""
     assert encoder.space
-    encoded, glanced = (_Sample.of(unlabelled, n, labelled, examples) for n in (_ENCODED, COUNTED))
+    encoded, counted = (_Sample.of(unlabelled, n, labelled, examples) for n in (_ENCODED, COUNTED))
     vectors = concat([*(encoder.encode(*part) for part in encoded.parts[:-1]), vectors])
     # These are many small products, between which BLAS's threads would spin.
     with threadpool_limits(1, "blas"):
         space = _space(encoder.space, encoded, vectors)
-        return replace(encoder, space=space, static=_static_space(encoder, space.rarity, glanced))
+        return replace(encoder, space=space, static=_static_space(encoder, space.rarity, counted))
 
 
 def evenly(count: int, most: int) -> Array:
@@ -127,21 +127,21 @@ def _space(neutral: Space, sample: _Sample, vectors: Vectors) -> Space:
 def _static_space(encoder: TransformerEncoder, rarity: Array, sample: _Sample) -> StaticSpace:
     """The input embeddings: centred, normalised, whitened, and cut to their main directions."""
 
-    def glances(table: Array, weights: Array) -> Array:
+    def statics(table: Array, weights: Array) -> Array:
         space = StaticSpace(table, weights, np.zeros((2, table.shape[1]), np.float32))
         spell = encoder.checkpoint.tokenizer.spell
-        return concat([space.glance(*part, spell) for part in sample.parts])
+        return concat([space.static_vectors(*part, spell) for part in sample.parts])
 
     embeddings = encoder.checkpoint.embeddings
     directions = unit(embeddings - embeddings.mean(axis=0))
-    centred = sample.centred(glances(directions, rarity))
+    centred = sample.centred(statics(directions, rarity))
     whitening = sample.whitening(centred)
     # The vocabulary itself shows the directions that a small sample misses.
     seen = np.vstack([centred, directions[evenly(len(directions), _ENOUGH_VECTORS)]])
     reduced = directions @ (whitening @ _main_axes(seen @ whitening, _STATIC_WIDTH))
     steps = np.maximum(np.abs(reduced).max(axis=1), _TINY) / 127
     table, weights = np.rint(reduced / steps[:, None]).astype(np.int8), steps * rarity
-    return StaticSpace(table, weights, sample.centres(glances(table, weights)))
+    return StaticSpace(table, weights, sample.centres(statics(table, weights)))
 
 
 def _main_axes(vectors: Array, count: int) -> Array:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from pkgutil import resolve_name
 
 import numpy as np
 
@@ -10,14 +11,14 @@ from ..encoding._huggingface import Pretrained
 from ..encoding.base import Runtime, Vectors, are_descriptions
 from ..encoding.checkpoint import Checkpoint
 from ..encoding.transformer import TransformerEncoder
-from ..intake import Part
-from ..observation import as_document
+from ..kb.intake import Part
+from ..kb.rows import as_document
 from ..records import Entity
 from ..settings import Settings
 from ..text.batch import Batch
-from . import masked, near_miss, spaces
+from . import spaces
 
-_TUNERS = {"masked": masked.tune, "near_miss": near_miss.tune}
+_TUNERS = {"masked": "papers.masked:tune", "near_miss": "training.near_miss:tune"}
 
 logger = logging.getLogger(__name__)
 
@@ -59,7 +60,8 @@ def tuned(encoder: TransformerEncoder, batch: Batch, settings: Settings) -> Tran
         return encoder
     # Tuning changes a checkpoint's torch model, so it gets one of its own.
     scratch = Checkpoint(encoder.checkpoint.data)
-    result = _TUNERS[settings.tuning.kind](replace(encoder, checkpoint=scratch), batch, settings)
+    tune = resolve_name(f"spacy_namesake.{_TUNERS[settings.tuning.kind]}")
+    result = tune(replace(encoder, checkpoint=scratch), batch, settings)
     logger.info("%s", result or "There are too few examples to tune the encoder on.")
     if result and result.is_gain:
         return replace(encoder, checkpoint=scratch.pretrained.checkpoint())

@@ -4,12 +4,11 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..atomic import replacing_folder
+from ..base.atomic import replacing_folder
 from ..encoding.base import Runtime
 from ..errors import NamesakeError
 from ..records import Document
 from ..settings import Settings
-from ..stages import ENCODERS
 from ..text.batch import Batch
 
 _NOTE = "namesake-encoder.txt"
@@ -33,7 +32,7 @@ def tune(
     with replacing_folder(out) as folder:
         if out.exists() and not (out.is_dir() and _is_ours(out)):
             raise NamesakeError(f"{out} exists and is not a tuned encoder. Choose another output.")
-        if ENCODERS[settings.encoder.kind].is_pretrained:
+        if settings.encoder.is_pretrained:
             _tune_into(folder, documents, settings, runtime or Runtime())
         else:
             logger.info("This config has no transformer to tune.")

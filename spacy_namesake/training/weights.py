@@ -1,4 +1,4 @@
-"""From starting weights to fitted ones, by as much as the lessons can teach."""
+"""From starting weights to fitted ones, by as much as the samples can teach."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,16 +10,16 @@ from ..scoring import features
 from ..scoring.features.counts import EXAMPLES, POPULARITY, RIVALS, SHORT_FORM, UNMET, WELL_KNOWN
 from ..scoring.features.declaration import Feature
 from ..scoring.network import Network
-from .lessons import Course, Lessons
 from .network import averaged, fit_network, widened
+from .samples import Samples, TrainingSet
 
 Features = Sequence[Feature[Any]]
 
 # Networks from different starts and noise err differently, so their mean is steadier.
 _NETWORKS = 4
-_FEWEST_TO_TEACH, _FEWEST_DOUBTFUL = 25, 2
-# Few lessons are held closer to the prior: they come from few names, and share their accidents.
-_LESSONS, _PENALTIES = (100, 700), (8, 4)
+_FEWEST_TO_TRAIN, _FEWEST_DOUBTFUL = 25, 2
+# Few samples are held closer to the prior: they come from few names, and share their accidents.
+_SAMPLES, _PENALTIES = (100, 700), (8, 4)
 # Full names that were cut down are only like the short forms that a text really has.
 _NAMED_PENALTY = 30
 # The deviation of the noise on counts: with very many names, and what few names add.
@@ -28,21 +28,21 @@ _NOISE, _FEW_NAMES_NOISE = 0.2, 2
 _OWN_LOG_ODDS, _ORDINARY_NAME_ODDS = 0.0, 4.0
 
 
-def can_teach(lessons: Lessons) -> bool:
+def can_train(samples: Samples) -> bool:
     """Those of a single entity have no wrong choice, and would teach it to link everything."""
-    choices = lessons.choices
-    is_doubtful = lessons.is_stranger | (choices.lengths > 1)
-    is_varied = lessons.weight @ is_doubtful >= _FEWEST_DOUBTFUL
-    return is_varied and lessons.weight.sum() >= _FEWEST_TO_TEACH
+    choices = samples.choices
+    is_doubtful = samples.is_stranger | (choices.lengths > 1)
+    is_varied = samples.weight @ is_doubtful >= _FEWEST_DOUBTFUL
+    return is_varied and samples.weight.sum() >= _FEWEST_TO_TRAIN
 
 
 def on_full_names(
-    prior: Network, lessons: Lessons, declared: Features, rng: np.random.Generator
+    prior: Network, samples: Samples, declared: Features, rng: np.random.Generator
 ) -> Network:
     """They teach what contexts are worth, and how often a short form is a stranger's."""
-    inputs = lessons.choices.values.inputs[:, : len(declared)]
+    inputs = samples.choices.values.inputs[:, : len(declared)]
     network = fit_network(
-        lessons,
+        samples,
         inputs,
         prior,
         declared,
@@ -56,39 +56,39 @@ def on_full_names(
 
 
 def on_labels(
-    prior: Network, course: Course, declared: Features, rng: np.random.Generator
+    prior: Network, data: TrainingSet, declared: Features, rng: np.random.Generator
 ) -> Network:
-    lessons = course.lessons
-    inputs = lessons.choices.values.inputs[:, : len(declared)]
-    penalty = float(np.interp(lessons.weight.sum(), _LESSONS, _PENALTIES))
+    samples = data.samples
+    inputs = samples.choices.values.inputs[:, : len(declared)]
+    penalty = float(np.interp(samples.weight.sum(), _SAMPLES, _PENALTIES))
     if len(prior.output):  # A ranker of format 1 goes on from where it was.
-        return fit_network(lessons, inputs, prior, declared, penalty=penalty, rng=rng)
+        return fit_network(samples, inputs, prior, declared, penalty=penalty, rng=rng)
     # Counts leak, as a held-out mention leaves its entity one short, and they vary only from name
     # to name. Noise hides the leak, and trusts them less when names are few.
     is_count = np.array([f.is_noised or f.kind in (POPULARITY, RIVALS) for f in declared])
     is_count &= np.ptp(inputs, axis=0) > 0
-    noise = (is_count * (_NOISE + _FEW_NAMES_NOISE / np.sqrt(course.names + 1))).astype(np.float32)
+    noise = (is_count * (_NOISE + _FEW_NAMES_NOISE / np.sqrt(data.names + 1))).astype(np.float32)
     noisy = (
         inputs + noise * rng.standard_normal(inputs.shape, np.float32) for _ in range(_NETWORKS)
     )
     network = averaged(
-        [fit_network(lessons, x, widened(prior), declared, penalty=penalty, rng=rng) for x in noisy]
+        [fit_network(samples, x, widened(prior), declared, penalty=penalty, rng=rng) for x in noisy]
     )
     # A count is much or little only beside the KB's others.
     is_relative = np.array([feature.kind in (POPULARITY, RIVALS, EXAMPLES) for feature in declared])
     network = replace(network, neutral=inputs.mean(axis=0) * is_relative)
-    return _fair_to_the_unmet(network, prior, lessons, declared)
+    return _fair_to_the_unmet(network, prior, samples, declared)
 
 
-def at_their_level(prior: Network, lessons: Lessons, declared: Features) -> Network:
+def at_their_level(prior: Network, samples: Samples, declared: Features) -> Network:
     """Long or specialised texts are all alike, so ask for some of the examples' own likeness."""
-    choices, place = lessons.choices.values, declared.index(WELL_KNOWN)
+    choices, place = samples.choices.values, declared.index(WELL_KNOWN)
     inputs = choices.inputs[choices.is_right & ~choices.is_stranger, : len(declared)]
     known, names = inputs[:, place], len(features.OF_NAMES)
     of_names = inputs[:, :names] @ prior.weights[:names, 0]
     # What a rare name has over an ordinary one is no part of the level.
     logits = prior.logits(inputs) - (of_names - _ORDINARY_NAME_ODDS).clip(0)
-    # One more lesson, of the usual level, steadies the few that there are.
+    # One more sample, of the usual level, steadies the few that there are.
     above = known @ (logits - _OWN_LOG_ODDS) / (known @ known + 1)
     weights = prior.weights.copy()
     weights[place, 0] -= max(above, 0)
@@ -96,13 +96,13 @@ def at_their_level(prior: Network, lessons: Lessons, declared: Features) -> Netw
 
 
 def _fair_to_the_unmet(
-    network: Network, prior: Network, lessons: Lessons, declared: Features
+    network: Network, prior: Network, samples: Samples, declared: Features
 ) -> Network:
-    """An entity with no example, if the lessons had none, keeps the odds that its name gave it.
+    """An entity with no example, if the samples had none, keeps the odds that its name gave it.
 
     Labels teach that a right entity has like contexts, which such an entity cannot have.
     """
-    choices, weights = lessons.choices.values, network.weights.copy()
+    choices, weights = samples.choices.values, network.weights.copy()
     inputs = choices.inputs[choices.is_right & ~choices.is_stranger, : len(declared)]
     for place in map(declared.index, UNMET):
         if len(inputs) and not choices.inputs[:, place].any():

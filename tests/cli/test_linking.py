@@ -7,7 +7,8 @@ import pytest
 import spacy
 
 from spacy_namesake import NIL
-from spacy_namesake.pipeline import folders, rows, texts
+from spacy_namesake.cli import rows
+from spacy_namesake.pipeline import folders, texts
 
 SINGER = "Freddie Mercury was the lead singer of the rock band Queen."
 GOOD = json.dumps({"text": SINGER}) + "\n"

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from spacy_namesake import Runtime
-from spacy_namesake.columns import Ragged
+from spacy_namesake.base.columns import Ragged
 from spacy_namesake.encoding import backends, bert, devices
 from spacy_namesake.encoding._huggingface import Pretrained
 

@@ -135,7 +135,7 @@ def test_a_format_1_encoder_gives_the_released_vectors(marked):
     vectors = encoder.encode(*mention)
     np.testing.assert_allclose(vectors.first[0, :3], [-0.18696, -0.01934, -0.03956], atol=1e-4)
     np.testing.assert_allclose(vectors.context[0, :3], [-0.17994, -0.08869, -0.04639], atol=1e-4)
-    assert encoder.glance(*mention).shape == (1, 0)
+    assert encoder.static_vectors(*mention).shape == (1, 0)
 
 
 def test_unknown_back_ends_and_devices_are_refused(checkpoint, marked):

@@ -2,9 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from spacy_namesake import NIL, Entity, Linker, NamesakeError, Runtime, storage
-from spacy_namesake.kb import adjustment
-from spacy_namesake.kb.entities import id_keys
+from spacy_namesake import NIL, Entity, Linker, NamesakeError, Runtime
+from spacy_namesake.kb import storage
+from spacy_namesake.papers import adjustment
+from spacy_namesake.reading.contexts import id_keys
 
 CHEMIST = [
     "{Zadok Quill|chemist} mixed the acid with a catalyst in the laboratory.",
@@ -102,7 +103,7 @@ def test_removing_leaves_no_trace_in_the_saved_files(linker, marked, tmp_path):
     added = saved(linker.add(examples, [listed])[0], tmp_path)
     row = added.kb[added.kb.find(["secret-id"])]
     stored = row.examples.values.contexts.values
-    vectors = *stored.first.direction, *stored.context.direction, *stored.glance.direction
+    vectors = *stored.first.direction, *stored.context.direction, *stored.static.direction
     traces = [b"secret-id", b"Zadok", b"Zeddy", b"poisoner", b"example.org", b"letter", b"catalyst"]
     traces += [id_keys(row.id).tobytes(), *(v.tobytes() for v in vectors if len(v))]
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from spacy_namesake import NIL, Entity, NamesakeError, Settings, build, learn
-from spacy_namesake.columns import flatten
+from spacy_namesake.base.columns import flatten
 
 LAB = "{Zadok Quill|chemist} mixed the acid with a catalyst in the laboratory."
 PAPER = "The chemist {Zadok Quill|chemist} published a reaction of an acid with a polymer."

@@ -1,8 +1,8 @@
 import numpy as np
 
-from spacy_namesake.candidates.retrieval import bearers
 from spacy_namesake.kb.store import KnowledgeBase
 from spacy_namesake.names import parse_names
+from spacy_namesake.scoring.candidates.retrieval import bearers
 
 
 def bearers_of(kb, name):

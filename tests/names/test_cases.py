@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from spacy_namesake import NIL, Document, Entity, Mention, Settings, build
-from spacy_namesake.candidates.finding import find_names
+from spacy_namesake.finding.finder import find_names
 
 CASE = re.compile(r"(.*)«(.*)»(.*?)(?: \[(\w+)\])? -> (\w+)")
 

@@ -3,10 +3,10 @@
 import random
 
 from spacy_namesake import Document, Mention
-from spacy_namesake.candidates.coreference import read_namings
-from spacy_namesake.candidates.finding import find_names
-from spacy_namesake.candidates.shortlist import shortlist
+from spacy_namesake.finding.finder import find_names
 from spacy_namesake.names import match, parse_name, short_form
+from spacy_namesake.reading.coreference import read_namings
+from spacy_namesake.scoring.candidates.shortlist import shortlist
 from spacy_namesake.text.batch import Batch
 
 WORDS = "Smith John J. Mr the of van de Jr. II V Ltd S.A. St. 11 2nd Bank AT won al h ь 李 محمد"

@@ -56,7 +56,7 @@ def test_an_edit_that_fails_changes_nothing(own_pipeline, contents):
 
 
 def test_an_edit_does_not_bless_a_damaged_file(own_pipeline, monkeypatch):
-    monkeypatch.setattr("spacy_namesake.storage._VERIFIED_KB_BYTES", 0)
+    monkeypatch.setattr("spacy_namesake.kb.storage._VERIFIED_KB_BYTES", 0)
     [file] = own_pipeline.glob("*/kb.mentions.*")
     file.write_bytes(file.read_bytes()[:-1] + b"\x01")
     with pytest.raises(NamesakeError, match="was altered"), folders.editing(own_pipeline):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from spacy_namesake import Entity
-from spacy_namesake.columns import Strings, flatten
+from spacy_namesake.base.columns import Strings, flatten
 from spacy_namesake.pipeline.journal import Journal
 from spacy_namesake.records import text_key
 

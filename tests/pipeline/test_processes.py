@@ -26,7 +26,8 @@ def ours(modules):
 def test_the_core_links_without_spacy_or_torch(pipeline_folder):
     script = """
 import pathlib, sys
-from spacy_namesake import Document, Linker, Mention, Runtime, storage
+from spacy_namesake import Document, Linker, Mention, Runtime
+from spacy_namesake.kb import storage
 linker = Linker.restore(storage.read_folder(pathlib.Path(sys.argv[1])), Runtime())
 assert next(linker.link([Document("", "Portland", (Mention(0, 8),))]))[0].candidates
 print(*sys.modules)
@@ -46,7 +47,7 @@ for folder in sys.argv[1:]:
 print(*sys.modules)
 """
     modules = run(script, *map(pipeline_folder, PRESETS))
-    assert not {"training", "evaluation", "curation", "cli", "arnn.training"} & ours(modules)
+    assert not {"training", "evaluation", "curation", "cli", "papers.arnn.training"} & ours(modules)
     assert "sklearn.cluster" not in modules
 
 

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 import spacy
 
-from spacy_namesake import Entity, NamesakeError, storage
+from spacy_namesake import Entity, NamesakeError
+from spacy_namesake.kb import storage
 from spacy_namesake.pipeline import folders
 from spacy_namesake.pipeline.folders import save
 

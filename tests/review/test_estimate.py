@@ -15,8 +15,8 @@ def judged(core_linker, test_documents):
 
 def test_only_the_random_sample_counts(judged):
     pool, linker, gold, links = judged
-    sample = pool.lottery[:40].tolist()
-    hard = [n for n in pool.lottery[50:].tolist() if links[n] != gold[n]]
+    sample = pool.shuffled[:40].tolist()
+    hard = [n for n in pool.shuffled[50:].tolist() if links[n] != gold[n]]
     estimate = Estimate.of(pool, linker, {n: gold[n] for n in sample + hard})
     assert estimate.mentions == Share(sum(links[n] == gold[n] for n in sample), 40)
     assert estimate.links.size == sum(links[n] != NIL for n in sample)
@@ -25,14 +25,14 @@ def test_only_the_random_sample_counts(judged):
 
 def test_a_gap_does_not_end_the_sample(judged):
     pool, linker, gold, _ = judged
-    labels = {n: gold[n] for n in pool.lottery[1:12].tolist()}
+    labels = {n: gold[n] for n in pool.shuffled[1:12].tolist()}
     assert Estimate.of(pool, linker, labels).mentions.size == 11
     assert "once 5 random questions" in str(Estimate.of(pool, linker, {}))
 
 
 def test_an_answer_does_not_vouch_for_itself(judged):
     pool, linker, gold, links = judged
-    number = next(n for n in pool.lottery.tolist() if links[n] != gold[n] != NIL)
+    number = next(n for n in pool.shuffled.tolist() if links[n] != gold[n] != NIL)
     taught, _ = linker.add(pool.labelled({number: gold[number]}), answered=True)
     skipped = dict.fromkeys(range(len(pool)))
     assert pool.links(taught)[number].entity == gold[number]

@@ -1,6 +1,6 @@
 import numpy as np
 
-from spacy_namesake.columns import Strings
+from spacy_namesake.base.columns import Strings
 from spacy_namesake.text.hashing import hash_deletions, hash_rows, mix
 
 

@@ -89,7 +89,7 @@ def test_a_kb_that_would_be_empty_says_why(marked):
 
 
 def test_data_in_several_parts_gives_the_same_entities(monkeypatch, core_linker, train_documents):
-    monkeypatch.setattr("spacy_namesake.intake._PART_MENTIONS", 150)
+    monkeypatch.setattr("spacy_namesake.kb.intake._PART_MENTIONS", 150)
     whole, parts = core_linker("fast").kb, build(train_documents, FAST)[0].kb
     ids = whole.ids(whole.rows)
     assert len(parts) == len(ids)

@@ -43,7 +43,7 @@ def test_a_tuned_encoder_is_kept_only_for_a_gain(small_config, monkeypatch, afte
         encoder.checkpoint.pretrained.module.get_input_embeddings().weight.zero_()
         return TuningResult(1, 0.2, after)
 
-    monkeypatch.setitem(transformer._TUNERS, "near_miss", tune)
+    monkeypatch.setattr("spacy_namesake.training.near_miss.tune", tune)
     settings = Settings.load("default").updated(small_config("default")["settings"])
     settings = settings.updated({"tuning": {"steps": 1}})
     encoder = transformer.tuned(transformer.load([], settings, Runtime()), Batch.of([]), settings)
@@ -55,9 +55,9 @@ def test_a_tuned_encoder_is_kept_only_for_a_gain(small_config, monkeypatch, afte
 def test_tuning_that_gains_nothing_gives_up_early(sign, steps):
     model = torch.nn.Linear(1, 1)
     settings = Settings.load("default").updated({"tuning": {"steps": 30}})
-    lessons = model, [model.bias], lambda _: model.bias.sum(), iter(range(30))
+    samples = model, [model.bias], lambda _: model.bias.sum(), iter(range(30))
     checks = lambda _: sign * model.bias.sum(), [0]
-    assert optimise(*lessons, *checks, settings=settings, device="cpu").steps == steps
+    assert optimise(*samples, *checks, settings=settings, device="cpu").steps == steps
 
 
 def test_tuning_is_seeded_and_changes_the_encoder(small_config, train_documents):

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 
-from spacy_namesake.columns import Ragged
+from spacy_namesake.base.columns import Ragged
 from spacy_namesake.scoring.features.declaration import Feature
 from spacy_namesake.scoring.network import Network
-from spacy_namesake.training.lessons import Choices, Lessons
 from spacy_namesake.training.network import Objective, averaged, fit_network, widened
+from spacy_namesake.training.samples import Choices, Samples
 
 FEATURES = [
     Feature("a", "kind", None, 0.5, 1),
@@ -15,12 +15,12 @@ FEATURES = [
 ]
 
 
-def lessons(inputs, is_right, is_stranger=None):
+def samples(inputs, is_right, is_stranger=None):
     """Of two choices each."""
     count = len(inputs) // 2
     is_stranger = np.zeros(len(inputs), bool) if is_stranger is None else is_stranger
     choices = Ragged(np.arange(count + 1) * 2, Choices(inputs, is_stranger, is_right))
-    return Lessons(choices, np.linspace(0.5, 1.5, count), np.arange(count))
+    return Samples(choices, np.linspace(0.5, 1.5, count), np.arange(count))
 
 
 def test_the_gradient_is_that_of_finite_differences():
@@ -30,7 +30,7 @@ def test_the_gradient_is_that_of_finite_differences():
     is_right, is_stranger = np.tile([1, 0, 0, 0, 0, 1], 2) > 0, np.tile([0, 1, 0, 0, 0, 1], 2) > 0
     prior = widened(Network.starting(FEATURES))
     objective = Objective(
-        lessons(inputs, is_right, is_stranger), inputs, prior, np.r_[1, 0.2, 1], 2
+        samples(inputs, is_right, is_stranger), inputs, prior, np.r_[1, 0.2, 1], 2
     )
     steps = rng.normal(scale=0.5, size=objective.size)
     expected = approx_fprime(steps, lambda x: objective(x)[0], 1e-7)
@@ -43,7 +43,7 @@ def test_a_weight_keeps_its_sign_and_one_that_never_varies_its_value():
     inputs = np.c_[~is_right, is_right * 0.2, np.ones(400)].astype(np.float32)
     prior = Network.starting(FEATURES)
     a, b, c = fit_network(
-        lessons(inputs, is_right), inputs, prior, FEATURES, penalty=1, rng=rng
+        samples(inputs, is_right), inputs, prior, FEATURES, penalty=1, rng=rng
     ).weights[:, 0]
     assert (a, c) == pytest.approx((0, 2), abs=0.01)
     assert b > 5

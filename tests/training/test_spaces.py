@@ -4,7 +4,7 @@ import pytest
 from spacy_namesake import Document, Entity, Mention, Runtime, Settings
 from spacy_namesake.encoding.base import DESCRIPTION, unit
 from spacy_namesake.encoding.transformer import TransformerEncoder
-from spacy_namesake.intake import Part
+from spacy_namesake.kb.intake import Part
 from spacy_namesake.text.batch import Batch
 from spacy_namesake.training import spaces, transformer
 
@@ -27,7 +27,7 @@ def texts(train_documents):
 def views(encoder, batch):
     rows = np.arange(len(batch))
     vectors = encoder.encode(batch, rows)
-    return vectors.first, vectors.context, encoder.glance(batch, rows)
+    return vectors.first, vectors.context, encoder.static_vectors(batch, rows)
 
 
 def mean_cosines(encoder, batch):
@@ -52,9 +52,9 @@ def test_a_large_corpus_gets_narrower_vectors_which_survive_saving(settings, tex
     rows = np.flatnonzero([mention.is_example for mention in texts.mentions])
     encoder, vectors = transformer.fit(Part(texts, rows, rows), [], settings, Runtime())
     restored = TransformerEncoder.from_arrays(dict(encoder.arrays()), settings, Runtime())
-    first, context, glance = views(restored, texts)
-    assert [view.shape[1] for view in (first, context, glance)] == [8, 16, 4]
-    np.testing.assert_array_equal(glance, views(encoder, texts)[2])
+    first, context, static = views(restored, texts)
+    assert [view.shape[1] for view in (first, context, static)] == [8, 16, 4]
+    np.testing.assert_array_equal(static, views(encoder, texts)[2])
     again = restored.encode(texts, rows)
     np.testing.assert_allclose(again.first, vectors.first, atol=1e-5)
     np.testing.assert_allclose(again.context, vectors.context, atol=1e-5)

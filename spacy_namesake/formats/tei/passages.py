@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ...attributes import PLACE
+from ...base.attributes import PLACE
 from ..entity_rows import usable_entities
 from ..files import Record, Source
 from .markup import XML_ID, Node, read_markup

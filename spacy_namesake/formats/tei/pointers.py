@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from ...attributes import ORGANIZATION, PERSON, PLACE, is_unknown, spell_type
+from ...base.attributes import ORGANIZATION, PERSON, PLACE, is_unknown, spell_type
 from .markup import Node
 
 TAGS = {PERSON: "persName", PLACE: "placeName", ORGANIZATION: "orgName"}

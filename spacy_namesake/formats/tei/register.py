@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from ...attributes import ORGANIZATION, PERSON, PLACE
+from ...base.attributes import ORGANIZATION, PERSON, PLACE
 from ..files import Record
 from .markup import XML_ID, Characters, Node
 from .pointers import NAMES, ids_in, type_of

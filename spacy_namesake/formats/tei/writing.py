@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
-from ...attributes import as_type
+from ...base.attributes import as_type
 from ...errors import NamesakeError
 from ...records import NIL, SURE, Document, Link
 from ..files import Source, open_output

@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...columns import Array
-from ...text.terms import View, in_view
+from ...base.columns import Array
+from ...reading.terms import View, in_view
 from ..evidence import Evidence
 from .declaration import DOCUMENT, Feature
 from .facts import PEOPLE
@@ -71,10 +71,10 @@ OF_WORDS: tuple[Feature[Evidence], ...] = (
     _likeness("pooled nearby", DOCUMENT, _pooled(_words(View.NEARBY, NEUTRAL_WORDS)), 0.3),
     _likeness("company", PEOPLE, _words(View.COMPANY), 0.2),
     Feature("same people involved", PEOPLE, _words(View.INVOLVED), 1.0, 1),
-    # The profile has the description too, so alone it counts only where lessons say so.
+    # The profile has the description too, so alone it counts only where samples say so.
     _likeness("passage and description", DESCRIPTION, _described_words(View.PASSAGE), 0.0),
-    _likeness("glance", MEANING, _meaning("glance"), 0.15),
-    _likeness("pooled glance", DOCUMENT, _pooled(_meaning("glance")), 0.15),
+    _likeness("static", MEANING, _meaning("static"), 0.15),
+    _likeness("pooled static", DOCUMENT, _pooled(_meaning("static")), 0.15),
 )
 
 ENCODED: tuple[Feature[Evidence], ...] = (

@@ -4,7 +4,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from ...columns import Array, group_max
+from ...base.columns import Array, group_max
 from ...kb.examples import Source, is_self_labelled
 from ..evidence import Evidence, NameEvidence
 from .declaration import DOCUMENT, NAME, Feature

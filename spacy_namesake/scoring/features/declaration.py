@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar
 
-from ...columns import Array
+from ...base.columns import Array
 
 _E = TypeVar("_E")
 

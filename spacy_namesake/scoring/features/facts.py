@@ -4,10 +4,10 @@ from operator import attrgetter
 
 import numpy as np
 
-from ...columns import Array, Ragged
+from ...base.columns import Array, Ragged
 from ...names import parse_names
+from ...reading.terms import View, in_view
 from ...text.hashing import as_terms
-from ...text.terms import View, in_view
 from ..evidence import Evidence
 from .declaration import Feature
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ...columns import Array, Strings
+from ...base.columns import Array, Strings
 from ...names.surroundings import Cue
 from ..evidence import NameEvidence
 from .declaration import KIND, Feature
 from .name_measures import (
     IN_DOUBT,
-    PLIANT,
+    SMALL_STEP,
     Kind,
     entity_kind,
     has_cue,
@@ -94,8 +94,8 @@ def _is_in_lower_case(evidence: NameEvidence) -> Array:
 
 
 FEATURES: tuple[Feature[NameEvidence], ...] = (
-    Feature("common word", KIND, _is_common_word, -6.5, -1, PLIANT),
-    Feature("place or date", KIND, _is_place_or_date, -7.0, -1, PLIANT),
+    Feature("common word", KIND, _is_common_word, -6.5, -1, SMALL_STEP),
+    Feature("place or date", KIND, _is_place_or_date, -7.0, -1, SMALL_STEP),
     Feature("after a word of place", KIND, _is_located, -2.0, -1),
     Feature("in lower case", KIND, _is_in_lower_case, -1.0, -1),
     veto("another kind", KIND, _is_other_kind),

@@ -6,8 +6,8 @@ from operator import attrgetter
 
 import numpy as np
 
-from ...attributes import ORGANIZATION, PERSON, PLACE, as_type
-from ...columns import Array, Strings
+from ...base.attributes import ORGANIZATION, PERSON, PLACE, as_type
+from ...base.columns import Array, Strings
 from ...names.surroundings import Cue
 from ..evidence import NameEvidence
 from .declaration import Feature
@@ -15,7 +15,7 @@ from .declaration import Feature
 # A short text that repeats a description can add 10, and still not make a name somebody else's.
 _VETO = -13.0
 # The step of a weight that is set high to be safe, so that a few labels can take it down.
-PLIANT = 0.3
+SMALL_STEP = 0.3
 # How much of its weight a piece of evidence keeps when it is in doubt.
 IN_DOUBT = 0.4
 
@@ -34,7 +34,7 @@ Measure = Callable[[NameEvidence], Array]
 
 
 def veto(name: str, kind: str, measure: Measure) -> Feature[NameEvidence]:
-    return Feature(name, kind, measure, _VETO, -1, PLIANT)
+    return Feature(name, kind, measure, _VETO, -1, SMALL_STEP)
 
 
 def has_cue(evidence: NameEvidence, cue: Cue) -> Array:

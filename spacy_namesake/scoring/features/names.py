@@ -8,12 +8,12 @@ from operator import attrgetter
 
 import numpy as np
 
-from ...columns import Array
+from ...base.columns import Array
 from ..evidence import NameEvidence
 from . import kinds, short_forms
 from .declaration import NAME, Feature
 from .name_measures import (
-    PLIANT,
+    SMALL_STEP,
     Kind,
     Measure,
     entity_kind,
@@ -43,7 +43,7 @@ def _compared(column: str, weight: float) -> Feature[NameEvidence]:
 
 
 def _against(column: str, weight: float) -> Feature[NameEvidence]:
-    return Feature(column, NAME, _trait(column), weight, -1, PLIANT)
+    return Feature(column, NAME, _trait(column), weight, -1, SMALL_STEP)
 
 
 def _bearers(evidence: NameEvidence) -> Array:
@@ -121,7 +121,7 @@ FEATURES: tuple[Feature[NameEvidence], ...] = (
     _against("missing_first_word", -1.0),
     Feature("missing_last_word", NAME, _lacks_the_surname, -4.0),
     _against("other_surname", -1.0),
-    Feature("part_of_a_thing", NAME, _is_part_of_a_thing, -5.0, -1, PLIANT),
+    Feature("part_of_a_thing", NAME, _is_part_of_a_thing, -5.0, -1, SMALL_STEP),
     _against("conflict", -2.0),
     veto("other_number", NAME, _trait("other_number")),
     _against("missing_number", -7.0),
@@ -164,7 +164,7 @@ FEATURES: tuple[Feature[NameEvidence], ...] = (
         is_noised=True,
     ),
     Feature("rarity of a word", NAME, _rarity_of_a_word, 0.6, 1, is_noised=True),
-    Feature("lost its capitals", NAME, _lost_its_capitals, -4.0, -1, PLIANT),
+    Feature("lost its capitals", NAME, _lost_its_capitals, -4.0, -1, SMALL_STEP),
     *kinds.FEATURES,
     *short_forms.FEATURES,
 )

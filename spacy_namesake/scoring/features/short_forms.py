@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ...columns import Array
+from ...base.columns import Array
 from ...names.surroundings import Cue
 from ..evidence import NameEvidence
 from .declaration import DOCUMENT, Feature
-from .name_measures import PLIANT, Kind, entity_kind, has_cue, is_its_own, is_led, veto
+from .name_measures import SMALL_STEP, Kind, entity_kind, has_cue, is_its_own, is_led, veto
 
 
 def _abbreviates(evidence: NameEvidence, side: int) -> Array:
@@ -36,7 +36,7 @@ FEATURES: tuple[Feature[NameEvidence], ...] = (
         "perhaps short for its name", DOCUMENT, lambda e: is_led(e, 1) & ~is_its_own(e), 1.0, 1
     ),
     veto("short for another name", DOCUMENT, _is_anothers),
-    Feature("perhaps short for another", DOCUMENT, _may_be_anothers, -3.0, -1, PLIANT),
+    Feature("perhaps short for another", DOCUMENT, _may_be_anothers, -3.0, -1, SMALL_STEP),
     Feature(
         "short for an unknown name", DOCUMENT, lambda e: e.candidates.lead.adds_given_name, -1.0
     ),

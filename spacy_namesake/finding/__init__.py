@@ -1,0 +1,1 @@
+"""Raw text to the spans that the KB may know."""

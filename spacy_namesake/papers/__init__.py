@@ -1,0 +1,1 @@
+"""What only the configs `paper` and `arnn` use."""

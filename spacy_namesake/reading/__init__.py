@@ -1,0 +1,1 @@
+"""A text to its mentions' names and contexts."""
