@@ -21,7 +21,7 @@ from spacy.vocab import Vocab
 from spacy_namesake import Document, Runtime, Settings
 from spacy_namesake.encoding.base import unit
 from spacy_namesake.formats import write_labelled
-from spacy_namesake.kb.intake import Part
+from spacy_namesake.kb.rows import Part
 from spacy_namesake.text.batch import Batch
 from spacy_namesake.training import transformer
 

@@ -5,11 +5,14 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Self, TypeVar
 
+import numpy as np
+
 from .base.columns import Array, concat, flatten, unflatten
 from .encoding.base import Runtime
 from .kb.editing import Editor
 from .kb.intake import Intake
 from .kb.labels import Found
+from .kb.revision import Revision
 from .kb.storage import Stored
 from .kb.store import KnowledgeBase
 from .kb.summary import Summary
@@ -20,8 +23,10 @@ from .reading.terms import Lexicon
 from .records import Document, Entity, Link
 from .scoring.base import Scorer
 from .scoring.explanation import Explanation, explain
-from .scoring.links import decide, with_answers
+from .scoring.guessing import guess_again
+from .scoring.links import decide, with_labels
 from .scoring.pairs import namesakes_of
+from .scoring.ranker import Ranker
 from .settings import Settings
 from .stages import encoder_class, scorer_class
 from .text.batch import Batch
@@ -47,7 +52,9 @@ class Linker:
         encoder = encoder_class(settings).from_arrays(arrays, settings, runtime)
         lexicon = unflatten(Lexicon, "lexicon", arrays)
         scorer = scorer_class(settings).from_arrays(arrays, settings)
-        return cls(Observer(settings, encoder, lexicon), KnowledgeBase.from_arrays(arrays), scorer)
+        kb = KnowledgeBase.from_arrays(arrays)
+        linker = cls(Observer(settings, encoder, lexicon), kb, scorer)
+        return linker.revised(Revision.from_json(stored.pending)) if stored.pending else linker
 
     def arrays(self) -> Iterator[tuple[str, Array]]:
         yield from self.observer.encoder.arrays()
@@ -82,7 +89,7 @@ class Linker:
                 seen = self.observer.observe(Batch.of(with_mentions))
                 scores = self.scorer.score(seen, self.kb, held_out=held_out)
                 links = decide(scores, len(seen), self.kb, threshold)
-                links = links if held_out else with_answers(links, seen.places, self.kb)
+                links = links if held_out else with_labels(links, seen.places, self.kb)
             each = iter(links)
             yield from (list(islice(each, len(document.mentions))) for document in group)
 
@@ -117,10 +124,7 @@ class Linker:
         """
         intake = Intake(documents, entities, self.settings.kb, self.kb, answered=answered)
         editor = Editor(self.kb, self.observer)
-        if old := intake.superseded:
-            editor.retract_examples(old.row, old.example)
-        editor.add_parts(intake.parts())
-        editor.add_listed(intake.entities)
+        editor.add(intake)
         linker = self._edited(editor)
         new = namesakes_of(linker.kb, intake.new_ids)
         return linker, replace(intake.summary(linker.kb), new=new)
@@ -147,8 +151,24 @@ class Linker:
         editor.merge(keep, others)
         return self._edited(editor)
 
+    def revised(self, revision: Revision) -> Self:
+        """With the answers of a review added, and without those that were undone."""
+        linker, made = self, {entity.id: entity for entity in revision.made}
+        undone = {label for document in revision.undone for label in self.labels(document) if label}
+        if undone:
+            linker = linker.retract(revision.undone)
+        answered = {m.entity for document in revision.answers for m in document.mentions}
+        new = [entity for id, entity in made.items() if id in answered and id not in linker.kb]
+        linker = linker.add(revision.answers, new, answered=True)[0]
+        rows = np.setdiff1d(linker.kb.find(sorted(undone & made.keys())), [-1])
+        unused = linker.kb.listed(rows[linker.kb.select(lambda e: e.mentions, rows) == 0])
+        # One that has been given another row since is no longer the review's own.
+        return linker.remove([entity.id for entity in unused if entity == made[entity.id]])
+
     def _edited(self, editor: Editor) -> Self:
         kb = editor.kb
+        if kb.texts and isinstance(self.scorer, Ranker):
+            kb = guess_again(kb, *editor.changed(), self.scorer, self.settings)
         if self.settings.kb.adjust:
             kb = self.scorer.adjusted(kb, concat(editor.changed()))
         return replace(self, kb=kb)

@@ -6,7 +6,7 @@ a `datetime.date`, and holds them in the one form that is documented here.
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -62,6 +62,16 @@ class Mention:
             _normalise(self, "label", _string)
 
     @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
+    def shifted(self, offset: int) -> "Mention":
+        return replace(self, start=self.start + offset, end=self.end + offset)
+
+    def overlaps(self, other: "Mention") -> bool:
+        return self.start < other.end and other.start < self.end
+
+    @property
     def is_example(self) -> bool:
         """Whether the mention is labelled with an entity."""
         return bool(self.entity) and self.entity != NIL
@@ -90,6 +100,11 @@ class Document:
             _normalise(self, "date", as_date)
         if type(self.involves) is not tuple or self.involves:
             _normalise(self, "involves", _strings)
+
+    @property
+    def place(self) -> tuple[int, int]:
+        """The `origin`, also of a text that is whole."""
+        return self.origin or (text_key(self.text), 0)
 
     def with_mentions(self, mentions: Iterable[Mention]) -> "Document":
         return Document(self.id, self.text, tuple(mentions), self.date, self.involves, self.origin)
@@ -162,6 +177,10 @@ class Link:
     reason: Reason
     candidates: tuple[tuple[str, float], ...] = ()
     """Ids and their scores, best first."""
+
+    def answered(self, entity: str) -> "Link":
+        """With what the user has said in the place of the linker's own choice."""
+        return Link(entity, 1.0, Reason.ANSWERED, self.candidates)
 
     @property
     def contender(self) -> tuple[str, float] | None:

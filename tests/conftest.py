@@ -10,9 +10,8 @@ import pytest
 
 from spacy_namesake import Document, Entity, Linker, Mention, Settings, read_labelled
 from spacy_namesake.encoding.base import NoEncoder, Vectors
-from spacy_namesake.kb.intake import Part
 from spacy_namesake.kb.merging import merge_rows
-from spacy_namesake.kb.rows import labelled_rows, listed_rows
+from spacy_namesake.kb.rows import Part, labelled_rows, listed_rows
 from spacy_namesake.kb.store import KnowledgeBase
 from spacy_namesake.papers.threshold import ThresholdScorer
 from spacy_namesake.reading.observation import Observer

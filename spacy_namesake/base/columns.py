@@ -87,11 +87,17 @@ class Table:
         return replace(self, **columns)
 
 
+def empty_rows(count: int, like: C) -> Ragged[C]:
+    """Rows that hold nothing, of a column of this type and width."""
+    values: Any = like[np.arange(0)]
+    return Ragged(np.zeros(count + 1, np.int64), values)
+
+
 def concat(parts: Sequence[C]) -> C:
     """The rows of columns of one type, one after the other."""
-    first: Any = parts[0]
-    columns: Sequence[Any] = parts
-    if len(parts) == 1:
+    columns: Sequence[Any] = [part for part in parts if len(part)] or parts[:1]
+    first = columns[0]
+    if len(columns) == 1:
         return first
     if isinstance(first, Ragged):
         lengths = np.concatenate([part.lengths for part in columns])
@@ -171,3 +177,10 @@ def find(haystack: Array, needles: Array) -> Array:
 def slices(length: int, size: int) -> Iterator[slice]:
     """Consecutive slices of at most `size` that cover `length` items."""
     return (slice(start, start + size) for start in range(0, length, size))
+
+
+def whole_groups(groups: Array, size: int) -> Iterator[Array]:
+    """The places of the items, about `size` at a time, without parting a group."""
+    order = np.argsort(groups, kind="stable")
+    starts = np.searchsorted(groups[order], groups[order][::size])
+    return iter(np.split(order, np.unique(starts)[1:]))

@@ -71,14 +71,14 @@ def build(
     dev_documents = _read_dev(dev, encoding, skip_invalid)
     listed = read_entity_list(entities, encoding=encoding) if entities else EntityList(register)
     rows = _open_texts(texts, encoding, skip_invalid) if texts else None
+    from ..kb.statements import Statements
     from ..pipeline import folders
-    from ..pipeline.journal import Journal
     from ..training.tuning import holds_only_a_note
 
     if encoder and holds_only_a_note(Path(encoder)):
         encoder = None
     is_replacing = out.exists() and not discard_edits
-    inputs = Journal.of_build(documents, listed.entities) if is_replacing else None
+    inputs = Statements.of_inputs(documents, listed.entities) if is_replacing else None
     folders.check_output(out, inputs)
     nlp = folders.new_pipeline(config, lang=lang, base=base)
     linker = folders.linker_in(nlp)
@@ -158,7 +158,7 @@ def adjust(
     from ..training import build
 
     nlp, linker = folders.load_to_change(pipeline, device=device)
-    folders.check_output(out, None if discard_edits else linker.slot.journal)
+    folders.check_output(out, None if discard_edits else linker.core.kb)
     if linker.core.settings.scorer.reads_centres:
         linker.core = build.adjust(linker.core)
     elif not documents:

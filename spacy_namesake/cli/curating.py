@@ -111,7 +111,7 @@ def discover(
     from ..evaluation.excerpts import Excerpt
     from ..formats import read_rows
     from ..pipeline import folders
-    from .rows import link_rows
+    from .row_links import link_rows
 
     on_invalid = options.report_skipped if skip_invalid else None
     rows = read_rows(source, encoding=encoding, on_invalid=on_invalid)

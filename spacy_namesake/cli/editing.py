@@ -1,13 +1,18 @@
 """The `kb` commands that change a pipeline's folder in place."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument
 
 from ..errors import NamesakeError
 from . import options
+
+if TYPE_CHECKING:
+    from ..formats import Labelled, Row
+    from ..pipeline.component import NamesakeLinker
 
 Folder = Annotated[Path, Argument(help="A pipeline's folder. It is changed in place.")]
 
@@ -21,14 +26,12 @@ def add(
     """Add entities and examples. A row or a label replaces an older one. Nothing is refitted."""
     from ..formats import EntityList, is_entity_list, read_entity_list
     from ..pipeline import folders
-    from ..review.rounds import read_answers
 
     with folders.editing(pipeline) as linker:
         if is_entity_list(file, encoding=encoding):
             documents, listed = [], read_entity_list(file, encoding=encoding)
         else:
-            given = read_answers(file, linker.core, (), encoding, skip_invalid)
-            options.report_skipped(*given.skipped)
+            given = take_labels(file, linker, pipeline, (), encoding, skip_invalid)
             documents, register = given.documents, given.entities if given.has_register else []
             # A register that rides along with labels must not replace the list's fuller rows.
             listed = EntityList([entity for entity in register if entity.id not in linker.core.kb])
@@ -92,3 +95,35 @@ def merge(
     typer.echo(
         f"Merged {', '.join(others)} into {keep}. The KB has {len(linker.core.kb):,} entities."
     )
+
+
+def take_labels(
+    file: Path,
+    linker: "NamesakeLinker",
+    pipeline: Path,
+    texts: "Iterable[Row]",
+    encoding: str,
+    skip_invalid: bool,
+) -> "Labelled":
+    """The labels to add from a file.
+
+    The page's own file gives way to the edits that were made after it was written. What was
+    corrected in it, other than by a label, is corrected in `linker` now.
+    """
+    from ..formats import Labelled
+    from ..kb.revision import Revision
+    from ..review import keeping
+    from ..review.answers import AnswerFile, is_answer_file
+    from ..review.rounds import read_answers
+
+    if not is_answer_file(file):
+        given = read_answers(file, linker.core, texts, encoding, skip_invalid)
+        options.report_skipped(*given.skipped)
+        return given
+    page = keeping.reconciled(AnswerFile.read(file), linker.core, pipeline / linker.name)
+    revision = page.revision()
+    if revision.undone or page.corrected:
+        linker.add(entities=keeping.corrected_rows(page, linker.core))
+        linker.core = linker.core.revised(Revision(undone=revision.undone, made=revision.made))
+    made = [entity for id, entity in page.entities.items() if page.uses(id)]
+    return Labelled(page.documents(), entities=made, has_register=True)

@@ -34,7 +34,7 @@ def explain(
     from ..evaluation.excerpts import Excerpt
     from ..pipeline import folders
     from ..scoring import explanation
-    from .rows import link_rows
+    from .row_links import link_rows
 
     nlp, linker = folders.load(pipeline, threshold=threshold, device=device)
     document, places = _chosen(next(link_rows(nlp, linker, [row]))[1], mention)

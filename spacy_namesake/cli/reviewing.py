@@ -10,7 +10,7 @@ from typer import Argument, Option
 from ..base.atomic import refuse_overwrite
 from ..errors import NamesakeError
 from . import options
-from .editing import Folder
+from .editing import Folder, take_labels
 
 if TYPE_CHECKING:
     from ..linker import Linker
@@ -43,6 +43,7 @@ def review(
         _check_output(output, pipeline, texts, answers)
     else:
         _check_page(pipeline, texts, answers, limit)
+    from ..kb.answers import with_answered_bounds
     from ..pipeline import folders
     from ..pipeline.texts import stream_texts
     from ..review.answers import AnswerFile, sole_use
@@ -50,7 +51,8 @@ def review(
 
     on_invalid = options.report_skipped if skip_invalid else None
     nlp, linker = folders.load(pipeline, device=device)
-    pool = Pool.of(stream_texts(texts, nlp, linker, encoding=encoding, on_invalid=on_invalid))
+    documents = stream_texts(texts, nlp, linker, encoding=encoding, on_invalid=on_invalid)
+    pool = Pool.of(with_answered_bounds(linker.core.kb, list(documents)))
     if not len(pool):
         raise NamesakeError(
             f"No name was found in {texts}. Give texts with spans, or build with --base for NER."
@@ -59,22 +61,23 @@ def review(
         from ..review.rounds import write_round
 
         asked = write_round(
-            output, pool, linker, AnswerFile(answers), limit or _LIMIT, texts, encoding
+            output, pool, linker, AnswerFile.read(answers), limit or _LIMIT, texts, encoding
         )
         typer.echo(asked, err=output == Path("-"))
         return
+    from ..review.keeping import Keeper
     from ..review.server import serve
     from ..review.session import Session
 
     with sole_use(answers):
-        session = Session(folder, linker, pool, AnswerFile(answers), device=device)
+        keeper = Keeper(folder, answers, device=device)
         serve(
-            session,
+            Session(keeper, pool),
             port,
             lambda address: typer.echo(f"Open {address}\nAnswers go to {answers}. Ctrl+C ends it."),
         )
     typer.echo(f"{pipeline} has learnt the answers.")
-    _recall_promise(linker.core)
+    _recall_promise(keeper.linker)
 
 
 def learn(
@@ -90,7 +93,6 @@ def learn(
     """Add answers to a pipeline, and refit it."""
     from ..formats import read_rows
     from ..pipeline import folders
-    from ..review.rounds import read_answers
 
     on_invalid = options.report_skipped if skip_invalid else None
     rows = (
@@ -99,9 +101,10 @@ def learn(
         else None
     )
     with folders.editing(pipeline, device=device) as linker:
-        given = read_answers(answers, linker.core, rows or (), encoding, skip_invalid)
-        options.report_skipped(*given.skipped)
-        if not (count := sum(bool(m.entity) for d in given.documents for m in d.mentions)):
+        before = linker.core
+        given = take_labels(answers, linker, pipeline, rows or (), encoding, skip_invalid)
+        count = sum(bool(m.entity) for d in given.documents for m in d.mentions)
+        if not count and linker.core is before:
             raise NamesakeError(
                 f"{answers} has no answer. Fill in a sheet's column `answer`, or give mentions an "
                 "`entity`, and save the file."

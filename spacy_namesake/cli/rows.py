@@ -1,7 +1,7 @@
 """Link the rows of a file with a pipeline."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
@@ -17,12 +17,12 @@ from ..formats.links import Linked
 from ..formats.recognition import XML_EXTENSIONS, recognise_format
 from ..formats.summary import Counts, add_counts, count_links
 from ..formats.tei import write_tei
-from ..linker import batched
 from ..pipeline.component import NamesakeLinker
 from ..pipeline.factories import NOT_NAMES
 from ..pipeline.folders import load_any
-from ..pipeline.texts import annotated, with_found_names
+from ..pipeline.texts import annotated
 from ..records import NIL, Document, Link, Reason
+from .row_links import link_rows, link_tei_rows
 
 logger = logging.getLogger(__name__)
 
@@ -116,7 +116,8 @@ def link_file(
 
     def results() -> Iterator[Linked]:
         rows = progress(readable(), "Linking", total)
-        for row, document, links in _link_as_asked(nlp, linker, rows, options.tag_names, is_tei):
+        link = link_tei_rows if is_tei else link_rows
+        for row, document, links in link(nlp, linker, rows, tag_names=options.tag_names):
             tally.count(links)
             if options.by_entity:
                 count_links(tally.by_entity, links)
@@ -139,16 +140,6 @@ def link_file(
     if tally.skipped and not options.skip_invalid:
         raise NamesakeError(f"{tally} Fix them, or pass --skip-invalid.")
     return tally
-
-
-def link_rows(nlp: Language, linker: NamesakeLinker, rows: Iterable[Row]) -> Iterator[Linked]:
-    """Rows that have mentions keep exactly those. The others get theirs from the pipeline."""
-    for group in batched(rows, lambda row: row.document):
-        given = (row.document for row in group if row.has_mentions)
-        links = linker.core.link(given, threshold=linker.threshold)
-        found = _find_and_link(nlp, linker, [row.document for row in group if not row.has_mentions])
-        for row in group:
-            yield (row, row.document, next(links)) if row.has_mentions else (row, *next(found))
 
 
 def read_with_mentions(
@@ -175,36 +166,7 @@ def read_with_mentions(
     return documents
 
 
-def _link_as_asked(
-    nlp: Language, linker: NamesakeLinker, rows: Iterable[Row], tag_names: bool, is_tei: bool
-) -> Iterator[Linked]:
-    """In TEI that is written again, tags are only added on request, and an editor's ids stand."""
-    if tag_names:
-        rows = with_found_names(nlp, linker, rows)
-    elif is_tei:
-        rows = (replace(row, spans=row.spans or ()) for row in rows)
-    for row, document, links in link_rows(nlp, linker, rows):
-        links = list(links)
-        for place, span in enumerate(row.spans or () if is_tei else ()):
-            if "entity" in span:
-                links[place] = Link(span["entity"], None, Reason.KEPT)
-        yield row, document, links
-
-
 def _titles(linker: NamesakeLinker, ids: list[str]) -> dict[str, str]:
     kb = linker.core.kb
     rows = kb.find(ids)
     return dict(zip(kb.ids(rows[rows >= 0]), kb.titles(rows[rows >= 0]), strict=True))
-
-
-def _find_and_link(
-    nlp: Language, linker: NamesakeLinker, documents: Sequence[Document]
-) -> Iterator[tuple[Document, list[Link]]]:
-    docs = list(annotated(nlp, documents, before=linker.name))
-    for document, doc, prediction in zip(documents, docs, linker.predict(docs), strict=True):
-        answers = [
-            (span, link or Link(span.kb_id_, None, Reason.KEPT)) for span, link in prediction
-        ]
-        answers = [(span, link) for span, link in answers if link.reason is not Reason.DISCARDED]
-        mentions = document_from_doc(doc, [span for span, _ in answers]).mentions
-        yield replace(document, mentions=mentions), [link for _, link in answers]

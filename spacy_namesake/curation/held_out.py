@@ -21,7 +21,7 @@ def held_out_links(
         for mention in document.mentions:
             if mention.is_example:
                 texts.setdefault(mention.entity, set()).add(document.text)
-    # What format 1 summed came from these very documents, and cannot be held out.
+    # Summed examples came from these very documents, and cannot be held out.
     rows = np.setdiff1d(linker.kb.find([id or NIL for id in texts]), [-1])
     editor = Editor(linker.kb, linker.observer)
     editor.retract_sources(rows, [Source.SUMMED])

@@ -12,12 +12,14 @@ from ..reading.observation import Observer
 from ..records import Document, Entity
 from .entities import Entities, Sources
 from .examples import Source, is_self_labelled
-from .intake import Part
+from .intake import Intake
+from .journal import Subject, alias_digest, id_digest, place_digests
 from .labels import Found
 from .listing import unlisted
 from .merging import merge_rows
-from .rows import labelled_rows, listed_rows
+from .rows import Part, labelled_rows, listed_rows
 from .store import KnowledgeBase
+from .texts import Texts
 
 LISTED_AT_ONCE = 10_000
 
@@ -37,11 +39,18 @@ class Editor:
         before, after = (kb[kb.rows_of(keys)] for kb in (self._before, self.kb))
         return before, after
 
+    def add(self, intake: Intake) -> None:
+        """Labels and rows of a list, each in the place of an earlier one."""
+        if old := intake.superseded:
+            self._retract_labels(old)
+        self._note(Subject.LABEL, place_digests(intake.labelled))
+        self._note(Subject.ROW, (id_digest(entity.id) for entity in intake.entities))
+        self.add_parts(intake.parts())
+        self.add_listed(intake.entities)
+
     def add_parts(self, parts: Iterable[Part]) -> None:
         for part in parts:
-            rows = labelled_rows(part, self._observer)
-            self._retract_guesses(rows)
-            self.absorb(rows)
+            self._absorb(labelled_rows(part, self._observer))
 
     def add_listed(self, entities: Sequence[Entity]) -> None:
         """Each row takes the place of the entity's earlier one. Its mentions stay."""
@@ -51,7 +60,7 @@ class Editor:
             for place, old in zip(known.tolist(), self.kb.listed(rows[known]), strict=True):
                 is_changed[place] = (old.name, old.about) != (some[place].name, some[place].about)
             self.retract_sources(rows[known[is_changed[known]]], [Source.DESCRIPTION])
-            self.absorb(listed_rows(some, self._observer, read=is_changed))
+            self._absorb(listed_rows(some, self._observer, read=is_changed))
 
     def retract(self, documents: Sequence[Document]) -> None:
         found = Found.labels_at(self.kb, Places.of(documents))[1]
@@ -60,7 +69,7 @@ class Editor:
                 "The KB has no label for any of these mentions. Give them with the very text and "
                 "offsets that they were added with."
             )
-        self.retract_examples(found.row, found.example)
+        self._retract_labels(found)
 
     def remove_aliases(self, id: str, aliases: Sequence[str]) -> None:
         """The mentions that were written so go too, or the name would go on meaning the entity."""
@@ -76,13 +85,15 @@ class Editor:
             )
         examples = self.kb.examples_of(row).values
         written = self.kb.of_examples(lambda each: each.occurrence.naming.name, examples).tolist()
-        self.retract_examples(row, examples[np.array([name in aliases for name in written], bool)])
+        self._retract(row, examples[np.array([name in aliases for name in written], bool)])
         kept = tuple(alias for alias in entity.aliases if alias not in aliases)
         if kept != entity.aliases:
             self.add_listed([replace(entity, aliases=kept)])
+        self._note(Subject.ALIAS, (alias_digest(id, alias) for alias in aliases))
 
     def remove(self, ids: Sequence[str]) -> None:
         self._remove(self.kb.find_all(ids))
+        self._note(Subject.REMOVAL, map(id_digest, ids))
 
     def merge(self, keep: str, others: Sequence[str]) -> None:
         """Give all that is known of `others` to `keep`, whose own fields win."""
@@ -93,17 +104,18 @@ class Editor:
         self.retract_sources(self.kb.find(ids[1:]), [Source.DESCRIPTION])
         rows, heirs = self.kb.find(ids[1:]), Strings.of([keep] * (len(ids) - 1))
         inherited = unlisted(heirs, id_keys(heirs), self.kb.select(lambda e: e.examples, rows))
-        self._remove(rows)
-        self.absorb(inherited)
+        self._hand_over_guesses(id_keys(Strings.of(ids)))
+        self.remove(ids[1:])
+        self._absorb(inherited)
         if (heir := _joined(listed)) != listed[0]:
             self.add_listed([heir])
 
-    def absorb(self, rows: Sources) -> None:
+    def _absorb(self, rows: Sources) -> None:
         """Add rows to the entities that have their keys, and make new entities of the rest."""
         known = self.kb.select(lambda entities: entities.sources(), self.kb.rows_of(rows.key))
         self._derive(concat([known, rows]))
 
-    def retract_examples(self, rows: Array, examples: Array) -> None:
+    def _retract(self, rows: Array, examples: Array) -> None:
         """Take examples out of these entities. One that has no other source goes too."""
         if not len(examples):
             return
@@ -126,7 +138,29 @@ class Editor:
         """Take all the examples of some kinds out of these entities."""
         own = self.kb.examples_of(rows)
         goes = np.isin(self.kb.of_examples(lambda each: each.source, own.values), sources)
-        self.retract_examples(rows[own.owners[goes]], own.values[goes])
+        self._retract(rows[own.owners[goes]], own.values[goes])
+
+    def _retract_labels(self, found: Found) -> None:
+        self._note(Subject.LABEL, place_digests(found.place))
+        self._retract(found.row, found.example)
+
+    def _note(self, subject: Subject, digests: Iterable[int]) -> None:
+        self.kb = replace(self.kb, journal=self.kb.journal.noting(subject, digests))
+
+    def _hand_over_guesses(self, keys: Array) -> None:
+        """To the first of these keys, from the others."""
+        if texts := self.kb.texts:
+            guesses = texts.mentions.guesses
+            guessed = np.where(np.isin(guesses.values.key, keys), keys[0], guesses.values.key)
+            guesses = Ragged(guesses.offsets, guesses.values.replace(key=guessed))
+            involved = texts.involvements.entity
+            texts = Texts(
+                texts.mentions.replace(guesses=guesses),
+                texts.involvements.replace(
+                    entity=np.where(np.isin(involved, keys), keys[0], involved)
+                ),
+            )
+            self.kb = replace(self.kb, texts=texts)
 
     def _remove(self, rows: Array) -> None:
         self._touched.append(self.kb.select(lambda entities: entities.key, rows))
@@ -136,18 +170,6 @@ class Editor:
         if len(sources):
             self._touched.append(sources.key)
             self.kb = self.kb.with_entities(merge_rows(sources, self._observer.settings))
-
-    def _retract_guesses(self, rows: Sources) -> None:
-        """A label takes the place of the self-labelled examples of its chain."""
-        kb, labelled = self.kb, rows.examples.values.occurrence
-        found = Found.in_documents(kb, labelled.document)
-        chains = kb.of_examples(lambda each: each.occurrence.chain, found.example)
-        is_replaced = np.isin(
-            found.place.document + chains.astype(np.uint64),
-            labelled.document + labelled.chain.astype(np.uint64),
-        ) | np.isin(found.place.key, Places(labelled.document, rows.examples.values.span).key)
-        goes = np.flatnonzero(is_replaced & is_self_labelled(found.source))
-        self.retract_examples(found.row[goes], found.example[goes])
 
 
 def _joined(listed: Sequence[Entity]) -> Entity:

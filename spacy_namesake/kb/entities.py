@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from ..base.columns import Array, Ragged, Strings, Table
+from ..base.columns import Array, Ragged, Strings, Table, empty_rows
 from ..reading.contexts import Embeddings, Terms
 from .examples import Examples
 
@@ -100,4 +100,4 @@ class Entities(Sources):
 
 def no_similar(rows: int) -> Ragged[Similar]:
     nothing = Similar(np.zeros(0, np.uint64), np.zeros(0, np.int32))
-    return Ragged(np.zeros(rows + 1, np.int64), nothing)
+    return empty_rows(rows, nothing)

@@ -15,7 +15,7 @@ class Source(IntEnum):
 
     DESCRIPTION = 0
     SUMMED = 1
-    """A sum that format 1 stored in place of single examples."""
+    """The sum of several, with no place. It cannot be retracted, or held out to train on."""
     ANSWERED = 2
     """Given to `learn`. The mention gets this answer back."""
     LABELLED = 3
@@ -41,6 +41,8 @@ class Examples(Table):
     occurrence: Occurrences
     span: Array
     """Start and end in the document, whose key with these identifies it. Shape (rows, 2)."""
+    is_nested: Array
+    """Whether it overlaps another mention of its document."""
     document_id: Strings
     snippet: Strings
     count: Array
@@ -51,3 +53,5 @@ class Examples(Table):
     """Of its context, in its entity's profile."""
     contexts: Ragged[Contexts]
     """One, or none beyond `kb.max_examples`."""
+    spare_contexts: Ragged[Contexts]
+    """A label's context that was read and is beyond that limit. It returns when there is room."""

@@ -1,11 +1,14 @@
 """A sorted table from keys to rows."""
 
+import unicodedata
 from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
 from typing import Self
 
 import numpy as np
 
-from ..base.columns import Array, Table, ranges
+from ..base.columns import Array, Ragged, Table, concat, ranges
 from ..names import parse_names, short_form
 from ..text.hashing import mix
 from .entities import Entities
@@ -39,6 +42,19 @@ class Index(Table):
         unsorted = cls(np.concatenate(keys), np.concatenate(rows).astype(np.int32))
         return unsorted.sorted(entities.prominence, entities.key)
 
+    def refreshed(self, entities: Entities) -> Self:
+        """With the keys made again that depend on `dependencies`: those of names beyond ASCII."""
+        names = entities.names
+        letters = Ragged(names.values.text.offsets[names.offsets], names.values.text.values)
+        wide = np.flatnonzero(letters.values > 127)
+        rows = np.unique(letters.offsets.searchsorted(wide, "right") - 1)
+        if not len(rows):
+            return self
+        again = self.of(entities[rows])
+        others = self[~np.isin(self.row, rows)]
+        index = concat([others, again.replace(row=rows[again.row].astype(np.int32))])
+        return index.sorted(entities.prominence, entities.key)
+
     def sorted(self, prominence: Array, entity_keys: Array) -> Self:
         """In order and without repeats, given each row's prominence and its key."""
         ranks = np.empty(len(prominence), np.int32)
@@ -59,6 +75,13 @@ class Index(Table):
             starts, ends if limit is None else np.minimum(ends, starts + limit)
         )
         return queries, self.row[places].astype(np.int64)
+
+
+@cache
+def dependencies() -> Array:
+    """What the keys of a name depend on outside this package, as the bytes of a text."""
+    text = f"anyascii {version('anyascii')}, Unicode {unicodedata.unidata_version}"
+    return np.frombuffer(text.encode(), np.uint8)
 
 
 def document_keys(documents: Array) -> Array:

@@ -3,11 +3,10 @@
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.columns import Array, Ragged, Strings, group_ranks, unique_pairs
+from ..base.columns import Array, Ragged, Strings, concat, group_ranks, unique_pairs
 from ..errors import NamesakeError
 from ..reading.contexts import Places, id_keys
 from ..records import NIL, Document, Entity, Mention
@@ -15,24 +14,12 @@ from ..settings import KBSettings
 from ..text.batch import Batch, check_document
 from .examples import Source
 from .labels import Found
+from .rows import Part
 from .store import KnowledgeBase
 from .summary import Summary
 
 _PART_MENTIONS = 20_000
 _PART_CHARACTERS = 8_000_000
-
-
-@dataclass(frozen=True)
-class Part:
-    """As much labelled data as is held in memory at once."""
-
-    batch: Batch
-    examples: Array
-    """The mentions that go into the KB as an entity's."""
-    observed: Array
-    """The labelled mentions, strangers too, whose context is read."""
-    source: Array | None = None
-    """For each mention its `Source`, if that is not always `LABELLED`."""
 
 
 class Intake:
@@ -58,7 +45,8 @@ class Intake:
         self._labels = Counter(labels.tolist())
         self._strangers, self._unlabelled = self._labels.pop(NIL, 0), self._labels.pop("", 0)
         listed = {entity.id for entity in entities}
-        rare = [e for e, n in self._labels.items() if n < settings.min_mentions and e not in listed]
+        fewest = 1 if answered else settings.min_mentions
+        rare = [id for id, count in self._labels.items() if count < fewest and id not in listed]
         self.too_rare = set(_unknown(rare, kb))
         self._check_entities(kb)
         self.new_ids = _unknown(
@@ -72,11 +60,15 @@ class Intake:
         self._relabelled = int((labels[labelled] != labels[labelled[lasts]][mention]).sum())
         self._repeated = len(labelled) - len(lasts) - self._relabelled
         taken = labelled[lasts]
+        self.labelled = places[taken]
         self._source = np.full(len(labels), Source.ANSWERED if answered else Source.LABELLED)
         self._is_taken = np.zeros(len(labels), bool)
         self._is_taken[taken] = [label not in self.too_rare for label in labels[taken]]
-        self.superseded = self._compare(kb, places, labels) if kb is not None else None
+        self.superseded = None
         """The examples of `kb` that these labels replace."""
+        if kb is not None:
+            again = self._compare(kb, places, labels, answered)
+            self.superseded = concat([again, self._moved(kb, places, labels)])
 
     @property
     def is_empty(self) -> bool:
@@ -122,7 +114,7 @@ class Intake:
                     f"The entity {entity.id!r} has no name and no mention. Name it."
                 )
 
-    def _compare(self, kb: KnowledgeBase, places: Places, labels: Array) -> Found:
+    def _compare(self, kb: KnowledgeBase, places: Places, labels: Array, answered: bool) -> Found:
         taken = np.flatnonzero(self._is_taken)
         held, found = Found.labels_at(kb, places[taken])
         held = taken[held]
@@ -132,8 +124,27 @@ class Intake:
         # An answer stays one, whatever corrects it.
         self._source[held] = np.minimum(self._source[held], found.source)
         stays = is_same & (self._source[held] == found.source)
+        if answered:  # The KB may have had only an excerpt of the answer's text.
+            stays &= np.array([bool(d.origin) for d in self.documents for _ in d.mentions], bool)[
+                held
+            ]
         self._is_taken[held[stays]] = False
         return found[np.flatnonzero(~stays)]
+
+    def _moved(self, kb: KnowledgeBase, places: Places, labels: Array) -> Found:
+        """The answers that one of these labels gives again, with other bounds."""
+        found = Found.in_documents(kb, places.document[self._is_taken])
+        found = found[(found.source == Source.ANSWERED) & ~np.isin(found.place.key, places.key)]
+        is_moved = np.zeros(len(found), bool)
+        for number, label in enumerate(found.labels(kb)):
+            document, (start, end) = found.place.document[number], found.place.span[number]
+            near = np.flatnonzero(self._is_taken & (places.document == document))
+            near = near[(places.span[near, 0] < end) & (start < places.span[near, 1])]
+            # Two strangers may be nested, and two names of one entity are not.
+            near = near[(labels[near] == label) & (label != NIL)]
+            self._source[near], is_moved[number] = Source.ANSWERED, len(near)
+        self._relabelled += int(is_moved.sum())
+        return found[is_moved]
 
     def _observed_share(self, mention: Mention) -> float:
         return min(1, self._settings.max_examples / self._labels.get(mention.entity, 1))

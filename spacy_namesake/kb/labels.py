@@ -1,4 +1,4 @@
-"""Find the examples that a KB has from given documents."""
+"""Find the labels that a KB has for given documents."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -15,7 +15,7 @@ from .store import KnowledgeBase
 
 @dataclass(frozen=True)
 class Found(Table):
-    """Examples, each with its entity's row."""
+    """Labelled examples, each with its entity's row."""
 
     example: Array
     row: Array
@@ -24,17 +24,18 @@ class Found(Table):
 
     @classmethod
     def in_documents(cls, kb: KnowledgeBase, documents: Array) -> Self:
-        """All the examples from the documents with these keys."""
+        """All the labelled examples from the documents with these keys."""
         documents = np.unique(documents)
-        rows = np.unique(kb.look_up(document_keys(documents))[1])
+        rows = kb.rows_of(document_keys(documents))
         examples = kb.examples_of(rows)
         keys = kb.of_examples(lambda each: each.occurrence.document, examples.values)
-        is_theirs = np.isin(keys, documents)
+        source = kb.of_examples(lambda each: each.source, examples.values)
+        is_theirs = np.isin(keys, documents) & is_labelled(source)
         found = examples.values[is_theirs]
         return cls(
             example=found,
             row=rows[examples.owners[is_theirs]],
-            source=kb.of_examples(lambda each: each.source, found),
+            source=source[is_theirs],
             place=Places(keys[is_theirs], kb.of_examples(lambda each: each.span, found)),
         )
 
@@ -42,10 +43,17 @@ class Found(Table):
     def labels_at(cls, kb: KnowledgeBase, places: Places) -> tuple[Array, Self]:
         """Which of these mentions the user has labelled, and the example of each."""
         found = cls.in_documents(kb, places.document)
-        found = found[np.flatnonzero(is_labelled(found.source))]
         found = found[np.argsort(found.place.key)]
         mentions = np.flatnonzero(np.isin(places.key, found.place.key))
         return mentions, found[np.searchsorted(found.place.key, places.key[mentions])]
 
     def labels(self, kb: KnowledgeBase) -> list[str]:
         return [id or NIL for id in kb.ids(self.row)]
+
+
+def are_superseded(kb: KnowledgeBase, places: Places, chain: Array) -> Array:
+    """Whether a label stands in for each of these mentions: its own, or one of its chain."""
+    found = Found.in_documents(kb, places.document)
+    chains = kb.of_examples(lambda each: each.occurrence.chain, found.example).astype(np.uint64)
+    in_chain = np.isin(places.document + chain.astype(np.uint64), found.place.document + chains)
+    return in_chain | np.isin(places.key, found.place.key)

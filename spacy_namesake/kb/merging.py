@@ -8,7 +8,7 @@ from collections import Counter
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..base.columns import Array, Ragged, Strings, group_max, group_ranks, unique_pairs
+from ..base.columns import Array, Ragged, Strings, concat, group_max, group_ranks, unique_pairs
 from ..reading.contexts import Embeddings, Terms, stored_terms
 from ..reading.terms import VIEW_SHIFT, View, as_matrix
 from ..settings import Settings
@@ -79,7 +79,7 @@ def weighted_vectors(vectors: Embeddings, weights: Array, bounds: Array) -> Arra
 def _gathered(
     examples: Ragged[Examples], entity: Array, entities: int, most: int
 ) -> Ragged[Examples]:
-    """Each entity's examples in a fixed order, with the contexts of only `most` of them."""
+    """Each entity's examples in a fixed order, with the contexts of only `most` of them in use."""
     each, owner = examples.values, entity[examples.owners]
     document, labelled = each.occurrence.document, is_labelled(each.source)
     fellows = unique_pairs(owner, np.unique(document, return_inverse=True)[1])[2]
@@ -87,7 +87,11 @@ def _gathered(
     share = 1 / np.bincount(fellows, labelled).clip(1).astype(np.float32)[fellows]
     # One mention of each document goes before a second of any. The rest is as if by chance.
     chance = mix(document + mix(each.span[:, 0]) + each.span[:, 1].astype(np.uint64))
-    is_unread = each.contexts.lengths == 0
+    stored = concat([each.contexts.values, each.spare_contexts.values])
+    is_spare = each.spare_contexts.lengths > 0
+    is_unread = (each.contexts.lengths == 0) & ~is_spare
+    spare_starts = each.spare_contexts.offsets[:-1] + len(each.contexts.values)
+    context = np.where(is_spare, spare_starts, each.contexts.offsets[:-1])
     turn = group_ranks(fellows, is_unread, chance) * (each.source > Source.SUMMED)
     kind = np.minimum(each.source, Source.NAMED)
     ranks = group_ranks(owner, is_unread, kind, turn, chance)
@@ -96,7 +100,10 @@ def _gathered(
     own = is_self_labelled(each.source) & ~is_unread
     order = order[(ranks[order] < most) | ~own[order]]
     is_read = ~is_unread & ((ranks < most) | (each.source <= Source.SUMMED))
-    contexts = each.contexts.values[each.contexts.offsets[order[is_read[order]]]]
+    contexts, spare = (
+        Ragged.from_lengths(has[order], stored[context[order[has[order]]]])
+        for has in (is_read, ~is_read & ~is_unread)
+    )
     # The self-labelled examples that stay stand for those that go.
     group = owner * 2 + (each.source == Source.NAMED)
     whole, kept = (np.bincount(group, each.documents * m) for m in (own, own & (ranks < most)))
@@ -105,10 +112,11 @@ def _gathered(
         count=each.count * scale,
         documents=np.where(labelled, share, each.documents * scale),
         weight=np.where(labelled, np.sqrt(share), each.weight),
-        contexts=order,
     )
-    columns = {name: column[order] for name, column in vars(weighed).items() if name != "contexts"}
-    values = Examples(**columns, contexts=Ragged.from_lengths(is_read[order], contexts))
+    columns = {
+        name: column[order] for name, column in vars(weighed).items() if "contexts" not in name
+    }
+    values = Examples(**columns, contexts=contexts, spare_contexts=spare)
     return Ragged.from_owners(owner[order], values, entities)
 
 
@@ -147,7 +155,7 @@ def _sums(examples: Ragged[Examples], contexts: Array) -> Ragged[Sums]:
     read = np.flatnonzero(is_summed[examples.owners] & (each.contexts.lengths > 0))
     summed, weights = each.contexts.values[each.contexts.offsets[read]], each.weight[read]
     bounds = np.r_[0, np.cumsum(contexts[is_summed])]
-    # Format 1 chose the terms of its sums already.
+    # A summed example stands for many contexts.
     is_chosen = np.bincount(examples.owners, each.source == Source.SUMMED, len(examples)) > 0
     allowance = np.where(is_chosen, _MOST_CONTEXTS, contexts.clip(0, _MOST_CONTEXTS))[is_summed]
     sums = Sums(

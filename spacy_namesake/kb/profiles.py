@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..base.columns import Array, C, Ragged, find, unique_pairs
+from ..base.columns import Array, C, Ragged, empty_rows, find, unique_pairs
 from ..reading.contexts import Terms, term_matrix
 from ..reading.terms import spread
 from .entities import Sums
@@ -42,7 +42,7 @@ class Profiles:
     @classmethod
     def of(cls, kb: KnowledgeBase, rows: Array) -> Self:
         """A profile for each row, with nothing hidden."""
-        nothing = Ragged(np.zeros(len(rows) + 1, np.int64), np.arange(0))
+        nothing = empty_rows(len(rows), rows)
         return cls(kb, rows, kb.examples_of(rows), np.arange(len(rows)), nothing)
 
     @classmethod

@@ -1,10 +1,11 @@
 """Mentions and listed entities as rows for the KB, which `merge_rows` folds into entities."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.columns import Array, Ragged, Strings
+from ..base.columns import Array, Ragged, Strings, empty_rows
 from ..encoding.base import DESCRIPTION, Vectors
 from ..names import Namings
 from ..reading.contexts import Contexts, Occurrences, id_keys
@@ -15,9 +16,21 @@ from . import listing
 from .entities import Sources
 from .examples import Examples, Source
 from .index import stranger_keys
-from .intake import Part
 
 _SNIPPET_REACH = 80
+
+
+@dataclass(frozen=True)
+class Part:
+    """As much labelled data as is held in memory at once."""
+
+    batch: Batch
+    examples: Array
+    """The mentions that go into the KB as an entity's."""
+    observed: Array
+    """The labelled mentions, strangers too, whose context is read."""
+    source: Array | None = None
+    """For each mention its `Source`, if that is not always `LABELLED`."""
 
 
 def labelled_rows(part: Part, observer: Observer, vectors: Vectors | None = None) -> Sources:
@@ -59,17 +72,19 @@ def as_examples(
     """The sorted `rows` as examples. Those in `read` get contexts, of `vectors` if given."""
     batch, ones = seen.batch, np.ones(len(rows), np.float32)
     places = [(batch.documents[batch.document[row]], batch.mentions[row]) for row in rows]
-    keeps_text = seen.observer.settings.kb.snippets
+    keeps_text, contexts = seen.observer.settings.kb.snippets, seen.contexts(read, vectors)
     return Examples(
         source=np.full(len(rows), source, np.uint8),
         occurrence=seen.occurrences[rows],
         span=seen.places.span[rows],
+        is_nested=_are_nested(batch)[rows],
         document_id=Strings.of(document.id for document, _ in places),
         snippet=Strings.of(_snippet(*place) if keeps_text else "" for place in places),
         count=ones,
         documents=ones,
         weight=ones,
-        contexts=Ragged.from_lengths(np.isin(rows, read), seen.contexts(read, vectors)),
+        contexts=Ragged.from_lengths(np.isin(rows, read), contexts),
+        spare_contexts=empty_rows(len(rows), contexts),
     )
 
 
@@ -78,7 +93,7 @@ def blank_examples(names: Sequence[str], source: Source, like: Contexts) -> Exam
     size, naming = len(names), Namings.of(names)
     form, identity, _ = name_hashes(naming)
     nothing, blank = np.zeros(size, np.float32), Strings.of([""] * size)
-    no_keys = Ragged(np.zeros(size + 1, np.int64), np.zeros(0, np.uint64))
+    no_keys = empty_rows(size, np.zeros(0, np.uint64))
     occurrence = Occurrences(
         naming=naming,
         form=form,
@@ -94,12 +109,14 @@ def blank_examples(names: Sequence[str], source: Source, like: Contexts) -> Exam
         source=np.full(size, source, np.uint8),
         occurrence=occurrence,
         span=np.zeros((size, 2), np.int32),
+        is_nested=np.zeros(size, bool),
         document_id=blank,
         snippet=blank,
         count=nothing,
         documents=nothing,
         weight=nothing,
-        contexts=Ragged(np.zeros(size + 1, np.int64), like[np.arange(0)]),
+        contexts=empty_rows(size, like),
+        spare_contexts=empty_rows(size, like),
     )
 
 
@@ -108,6 +125,12 @@ def as_document(entity: Entity) -> Document:
     name = entity.name or next(iter(entity.aliases), "")
     mention = Mention(0, len(name), entity.id, label=DESCRIPTION)
     return Document("", f"{name}, {entity.about}", (mention,))
+
+
+def _are_nested(batch: Batch) -> Array:
+    begun = np.searchsorted(np.sort(batch.start), batch.end)
+    ended = np.searchsorted(np.sort(batch.end), batch.start, "right")
+    return begun - ended > 1
 
 
 def _snippet(document: Document, mention: Mention) -> str:

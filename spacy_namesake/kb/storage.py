@@ -7,6 +7,8 @@ replacing the manifest is the one step that makes it take effect.
 import hashlib
 import io
 import json
+import math
+import os
 import zipfile
 import zlib
 from collections.abc import Iterable, Mapping
@@ -28,7 +30,8 @@ MANIFEST = "manifest.json"
 # Reading more than this at every start would undo the gain from memory-mapping.
 _VERIFIED_KB_BYTES = 1 << 28
 # A map holds a file open. A linker has dozens, and macOS allows a process 256.
-_SMALLEST_MAPPED_BYTES = 1 << 20
+# Windows would not let a save replace a folder from which any program has a file mapped.
+_SMALLEST_MAPPED_BYTES = math.inf if os.name == "nt" else 1 << 20
 _ANY_ARRAY = f"*.{'[0-9a-f]' * 8}.npy"
 _REMEDY = "Restore the pipeline from a copy, or build it again."
 
@@ -40,6 +43,8 @@ class Stored:
     fingerprint: str
     """Changes whenever anything that is stored does."""
     version: int
+    pending: Mapping[str, Any] | None = None
+    """Answers that the arrays do not have yet."""
 
 
 def write_folder(
@@ -55,6 +60,13 @@ def write_folder(
             stream.write(_manifest(settings, checksums))
     finally:
         _remove_unused(path)
+
+
+def write_pending(path: Path, pending: Mapping[str, Any]) -> None:
+    """Replace the pending answers. It takes far less time than writing the arrays."""
+    manifest = _parse((path / MANIFEST).read_bytes(), path / MANIFEST)
+    with replacing_file(path / MANIFEST) as stream:
+        stream.write(_sealed(manifest | {"pending": pending}))
 
 
 def clear_folder(path: Path) -> None:
@@ -78,12 +90,12 @@ def read_folder(path: Path, *, verify_all: bool = False) -> Stored:
 
     allowance = _VERIFIED_KB_BYTES
     for name in sorted(arrays, key=lambda name: arrays[name].nbytes):
-        is_kb = name.startswith(("kb.", "index."))
+        is_kb = name.startswith(("kb.", "index.", "texts."))
         allowance -= is_kb * arrays[name].nbytes
         is_verified = verify_all or not is_kb or allowance >= 0
         if is_verified and _checksum(arrays[name]) != manifest["arrays"][name]:
             raise _damaged(files[name], "was altered")
-    return Stored(manifest["settings"], arrays, manifest["fingerprint"], manifest["format_version"])
+    return _stored(manifest, arrays)
 
 
 def fingerprint(path: Path) -> str | None:
@@ -107,13 +119,20 @@ def from_bytes(data: bytes) -> Stored:
         manifest = arrays.pop("manifest").tobytes()
     except (zipfile.BadZipFile, EOFError, KeyError, ValueError) as error:
         raise NamesakeError(f"The linker's bytes are truncated or altered. {_REMEDY}") from error
-    parsed = _parse(manifest, Path(MANIFEST))
-    return Stored(parsed["settings"], arrays, parsed["fingerprint"], parsed["format_version"])
+    return _stored(_parse(manifest, Path(MANIFEST)), arrays)
+
+
+def _stored(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> Stored:
+    version, pending = manifest["format_version"], manifest.get("pending")
+    return Stored(manifest["settings"], arrays, manifest["fingerprint"], version, pending)
 
 
 def _manifest(settings: Mapping[str, Any], checksums: Mapping[str, str]) -> bytes:
-    content = {"format_version": FORMAT_VERSION, "settings": settings, "arrays": checksums}
-    return json.dumps(content | {"fingerprint": _fingerprint(content)}, indent=1).encode()
+    return _sealed({"format_version": FORMAT_VERSION, "settings": settings, "arrays": checksums})
+
+
+def _sealed(manifest: dict[str, Any]) -> bytes:
+    return json.dumps(manifest | {"fingerprint": _fingerprint(manifest)}, indent=1).encode()
 
 
 def _parse(data: bytes, file: Path) -> dict[str, Any]:
@@ -127,8 +146,7 @@ def _parse(data: bytes, file: Path) -> dict[str, Any]:
             f"{file} has format version {manifest['format_version']}, and this release reads up to "
             f"{FORMAT_VERSION}. Upgrade spacy-namesake."
         )
-    content = {key: value for key, value in manifest.items() if key != "fingerprint"}
-    if manifest.get("fingerprint") != _fingerprint(content):
+    if manifest.get("fingerprint") != _fingerprint(manifest):
         raise _damaged(file, "was altered")
     return manifest
 
@@ -156,7 +174,7 @@ def _remove_unused(path: Path) -> None:
     used = {_file_name(*entry) for entry in checksums.items()}
     for file in (*path.glob(_ANY_ARRAY), *path.glob(f"{SCRATCH_PREFIX}*")):
         if file.name not in used:
-            with suppress(PermissionError):  # Windows keeps a mapped file. The next save gets it.
+            with suppress(PermissionError):  # Windows keeps an open file. The next save gets it.
                 file.unlink()
 
 
@@ -192,5 +210,6 @@ def _as_bytes(array: Array) -> memoryview:
     return array.ravel().view(np.uint8).data
 
 
-def _fingerprint(content: Mapping[str, Any]) -> str:
+def _fingerprint(manifest: Mapping[str, Any]) -> str:
+    content = {key: value for key, value in manifest.items() if key != "fingerprint"}
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]

@@ -24,9 +24,11 @@ from ..errors import NamesakeError
 from ..reading.contexts import Contexts, Embeddings, id_keys
 from ..records import Entity
 from .entities import Entities
-from .examples import Examples
-from .index import Index
+from .examples import Examples, Source
+from .index import Index, dependencies
+from .journal import Journal
 from .listing import as_entities
+from .texts import Texts
 
 _LARGEST_JOINED = 20_000
 
@@ -57,6 +59,8 @@ class KnowledgeBase:
     """
 
     segments: tuple[_Segment, ...]
+    texts: Texts | None = None
+    journal: Journal = field(default_factory=Journal.of)
     _index: Index | None = None
     """One for all the segments, from `indexed_as_one`. Any edit drops it."""
 
@@ -67,10 +71,18 @@ class KnowledgeBase:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
         entities, index = unflatten(Entities, "kb", arrays), unflatten(Index, "index", arrays)
-        return cls((_Segment(entities, index),))
+        if not np.array_equal(arrays["index.made_with"], dependencies()):
+            index = index.refreshed(entities)
+        has_texts = "texts.involvements.entity" in arrays
+        texts = unflatten(Texts, "texts", arrays) if has_texts else None
+        return cls((_Segment(entities, index),), texts, unflatten(Journal, "journal", arrays))
 
     def arrays(self) -> Iterator[tuple[str, Array]]:
         """The saved form, which holds nothing of removed rows. It is made a column at a time."""
+        yield "index.made_with", dependencies()
+        yield from flatten(self.journal, "journal")
+        if self.texts:
+            yield from flatten(self.texts, "texts")
         if len(self.segments) == 1 and not len(self.segments[0].removed):
             yield from flatten(self.segments[0].entities, "kb")
             yield from flatten(self.segments[0].index, "index")
@@ -203,7 +215,7 @@ class KnowledgeBase:
         for segment, start in self._placed():
             own = rows[(rows >= start) & (rows < start + len(segment.entities))] - start
             segments.append(replace(segment, removed=np.union1d(segment.removed, own)))
-        return type(self)(tuple(segments))
+        return self._of(segments)
 
     def with_entities(self, entities: Entities) -> Self:
         """Add entities, in the place of any that have the same ids."""
@@ -212,11 +224,18 @@ class KnowledgeBase:
         while segments and len(segments[-1].entities) <= min(len(entities), _LARGEST_JOINED):
             last = segments.pop()
             entities = concat([last.entities[last.rows], entities])
-        return type(self)((*segments, _Segment(entities, Index.of(entities))))
+        return self._of([*segments, _Segment(entities, Index.of(entities))])
 
     def revised(self, change: Callable[[Entities], Entities]) -> Self:
         """Apply a change that keeps the rows, ids, names and counts to all the entities."""
-        return type(self)(tuple(replace(s, entities=change(s.entities)) for s in self.segments))
+        return self._of([replace(s, entities=change(s.entities)) for s in self.segments])
+
+    @cached_property
+    def has_answers(self) -> bool:
+        return any(Source.ANSWERED in s.entities.examples.values.source for s in self.segments)
+
+    def _of(self, segments: Sequence[_Segment]) -> Self:
+        return replace(self, segments=tuple(segments), _index=None)
 
     @cached_property
     def _starts(self) -> Array:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..kb.intake import Part
+from ..kb.rows import Part
 from ..linker import Linker
 from ..records import Document
 from ..settings import Settings

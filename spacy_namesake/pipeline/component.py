@@ -14,14 +14,15 @@ from spacy.training import Example
 from ..encoding.base import Runtime
 from ..errors import NamesakeError
 from ..formats import document_from_doc
+from ..kb.answers import corrections
 from ..kb.summary import Summary
 from ..linker import Linker
 from ..records import NIL, Document, Link, Reason
 from ..scoring.explanation import Explanation
 from ..settings import FINDER, Settings
-from . import annotations
+from . import annotations, bounds
 from .batching import BatchPipe
-from .journal import Journal
+from .bounds import Prediction
 from .slot import LinkerSlot
 from .sources import Labelled, Listed, as_documents, as_entity_list
 from .texts import Unlabelled, stream_texts
@@ -32,8 +33,6 @@ if TYPE_CHECKING:
     from ..curation.discovery import Proposal
     from ..training.build import Texts
 
-Prediction = list[tuple[Span, Link | None]]
-"""Each span of a Doc, with None where it is to be left as it is."""
 
 _DISCARDED = Link(NIL, None, Reason.DISCARDED)
 
@@ -91,19 +90,25 @@ class NamesakeLinker(BatchPipe):
         self.set_annotations(docs, self.predict(docs))
 
     def predict(self, docs: Sequence[Doc]) -> list[Prediction]:
-        """The links of each Doc's spans. This changes nothing."""
+        """Each Doc's spans, with the bounds that answers have, and their links. Nothing changes."""
         spans = [self._spans(doc) for doc in docs]
-        documents = map(_document, docs, map(self._names, spans))
+        documents, core = list(map(_document, docs, map(self._names, spans))), self.core
+        linked = core.link(documents, threshold=self.threshold)
         predictions = []
-        for own, links in zip(
-            spans, self.core.link(documents, threshold=self.threshold), strict=True
-        ):
-            answers = iter(links)
-            predictions.append([(span, self._answer(span, answers)) for span in own])
+        for own, links, moves in zip(spans, linked, corrections(core.kb, documents), strict=True):
+            each = iter(links)
+            prediction = [(span, self._link(span, each)) for span in own]
+            if moves:
+                names, is_group = self._names(own), self.spans_key is not None
+                prediction = bounds.corrected(prediction, names, moves, links, may_overlap=is_group)
+            predictions.append(prediction)
         return predictions
 
     def set_annotations(self, docs: Sequence[Doc], predictions: Sequence[Prediction]) -> None:
         for doc, prediction in zip(docs, predictions, strict=True):
+            spans = [span for span, _ in prediction]
+            if self.core.kb.has_answers and spans != list(old := self._spans(doc)):
+                bounds.set_spans(doc, self.spans_key, old, spans)
             annotations.write(doc, prediction, linker=self.name, spans_key=self.spans_key)
 
     def fit(
@@ -132,7 +137,7 @@ class NamesakeLinker(BatchPipe):
             runtime=self.runtime,
         )
         with self.slot.lock:
-            self.core, self.slot.journal = linker, Journal.of_build(documents, listed.entities)
+            self.core = linker
         return replace(summary, columns=listed.columns)
 
     def initialize(
@@ -165,7 +170,6 @@ class NamesakeLinker(BatchPipe):
             self.core, summary = learn(
                 self.core, documents, entities=listed.entities, texts=self._reader(texts)
             )
-            self.slot.journal = self.slot.journal.added(documents, listed.entities)
         return replace(summary, columns=listed.columns)
 
     def add(self, docs: Labelled = None, *, entities: Listed = None) -> Summary:
@@ -173,7 +177,6 @@ class NamesakeLinker(BatchPipe):
         documents, listed = self._labelled(docs), as_entity_list(entities)
         with self.slot.lock:
             self.core, summary = self.core.add(documents, listed.entities)
-            self.slot.journal = self.slot.journal.added(documents, listed.entities)
         return replace(summary, columns=listed.columns)
 
     def retract(self, docs: Labelled) -> int:
@@ -188,38 +191,29 @@ class NamesakeLinker(BatchPipe):
             ]
         with self.slot.lock:
             before, self.core = self.core, self.core.retract(documents)
-            self.slot.journal = self.slot.journal.retracted(documents)
         return sum(bool(label) for document in documents for label in before.labels(document))
 
     def remove_aliases(self, id: str, *aliases: str) -> None:
         """Take names from an entity, with the examples that were written so."""
-        id = str(id)
         with self.slot.lock:
-            before, self.core = self.core.entities([id]), self.core.remove_aliases(id, aliases)
-            is_listed = not set(aliases).isdisjoint(before[0].aliases)
-            rows = self.core.entities([id]) if is_listed else []
-            self.slot.journal = self.slot.journal.unaliased(id, aliases).added(entities=rows)
+            self.core = self.core.remove_aliases(str(id), aliases)
 
     def remove(self, *ids: str) -> None:
-        removed = [str(id) for id in ids]
         with self.slot.lock:
-            self.core = self.core.remove(removed)
-            self.slot.journal = self.slot.journal.removed(removed)
+            self.core = self.core.remove([str(id) for id in ids])
 
     def merge(self, keep: str, *others: str) -> None:
         """Fold other entities into `keep`. Their ids leave the KB."""
-        kept, merged = str(keep), [str(id) for id in others]
         with self.slot.lock:
-            self.core = self.core.merge(kept, merged)
-            self.slot.journal = self.slot.journal.merged(kept, merged)
+            self.core = self.core.merge(str(keep), [str(id) for id in others])
 
     def explain(self, span: Span) -> Explanation:
         """The span's candidates, what counted for and against each, and their nearest examples."""
         names = self._names(self._spans(span.doc))
-        bounds = [(name.start, name.end) for name in names]
-        if (span.start, span.end) not in bounds:
-            names, bounds = [*names, span], [*bounds, (span.start, span.end)]
-        place = bounds.index((span.start, span.end))
+        places = [(name.start, name.end) for name in names]
+        if (span.start, span.end) not in places:
+            names, places = [*names, span], [*places, (span.start, span.end)]
+        place = places.index((span.start, span.end))
         return self.core.explain(_document(span.doc, names), place, threshold=self.threshold)
 
     def audit(self, docs: Labelled) -> "Audit":
@@ -292,9 +286,9 @@ class NamesakeLinker(BatchPipe):
     def _names(self, spans: Sequence[Span]) -> list[Span]:
         return [span for span in spans if span.label_ not in self.labels_discard]
 
-    def _answer(self, span: Span, answers: Iterator[Link]) -> Link | None:
+    def _link(self, span: Span, links: Iterator[Link]) -> Link | None:
         is_name = span.label_ not in self.labels_discard
-        link = next(answers) if is_name else _DISCARDED
+        link = next(links) if is_name else _DISCARDED
         if not span.kb_id or (self.overwrite and is_name):
             return link
         owner = annotations.linker_of(span, self.spans_key)

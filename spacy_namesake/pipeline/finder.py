@@ -8,15 +8,19 @@ from spacy.util import filter_spans
 
 from ..errors import NamesakeError
 from ..finding.finder import find_names
+from ..kb.answers import corrections
+from ..records import Document
 from ..settings import FACTORY
 from .batching import BatchPipe
+from .bounds import mark_answers
 from .component import NamesakeLinker
 
 
 class NamesakeFinder(BatchPipe):
     """Asks a linker of the pipeline for its KB at each call, so it follows every edit.
 
-    Entities that are there already, such as an NER model's, stay. It fills the gaps between them.
+    Entities that are there already, such as an NER model's, stay. It fills the gaps between them,
+    first with the mentions that have an answer.
     """
 
     def __init__(self, nlp: Language, name: str, *, linker: str, label: str) -> None:
@@ -26,8 +30,13 @@ class NamesakeFinder(BatchPipe):
         self._nlp = nlp
 
     def annotate(self, docs: Sequence[Doc]) -> None:
-        found = find_names([doc.text for doc in docs], self._source().core.kb, self._nlp.lang or "")
-        for doc, offsets in zip(docs, found, strict=True):
+        source, texts = self._source(), [doc.text for doc in docs]
+        kb = source.core.kb
+        found = find_names(texts, kb, self._nlp.lang or "")
+        answered = corrections(kb, [Document("", text) for text in texts], add_missing=True)
+        for doc, offsets, answers in zip(docs, found, answered, strict=True):
+            if answers:
+                mark_answers(doc, (each for _, each in answers), self.label, source.labels_discard)
             spans = self._spans(doc, offsets)
             if free := [span for span in spans if not any(token.ent_type for token in span)]:
                 doc.set_ents(filter_spans(free), default="unmodified")

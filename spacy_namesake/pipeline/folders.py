@@ -13,9 +13,10 @@ from spacy.language import Language
 from ..base.atomic import SCRATCH_PREFIX, locked, recover, replacing_folder
 from ..errors import NamesakeError
 from ..kb import storage
+from ..kb.statements import Statements
+from ..kb.store import KnowledgeBase
 from ..settings import FACTORY, FINDER, linker_block, read_config
 from .component import NamesakeLinker
-from .journal import Journal
 from .slot import check_edits
 from .tokenizing import guard_tokenizer
 from .vocabulary import write_own_strings
@@ -64,11 +65,11 @@ def linker_in(nlp: Language, name: str = FACTORY) -> NamesakeLinker:
     return linker
 
 
-def check_output(path: Path, successor: Journal | None = None) -> None:
-    """Refuse now what `save` would refuse after the long work, for a linker with this journal."""
+def check_output(path: Path, successor: KnowledgeBase | Statements | None = None) -> None:
+    """Refuse now what `save` would refuse after the long work, for a linker like `successor`."""
     with locked(path):
         _check_replaceable(path)
-        if successor:
+        if successor is not None:
             for folder in _saved_linkers(path):
                 check_edits(folder, successor)
 
@@ -93,7 +94,7 @@ def save(nlp: Language, path: str | Path, *, discard_edits: bool = False) -> Non
                 if successor := slots.get(old.name) or next(iter(slots.values()), None):
                     successor.check_save(old)
                 else:
-                    check_edits(old, Journal())
+                    check_edits(old, Statements.of_inputs())
         for name, slot in slots.items():
             slot.note_moved(folder / name, path / name)
 

@@ -2,25 +2,34 @@
 
 import multiprocessing.context
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import srsly
 
 from ..base.atomic import locked, replacing_file
-from ..base.columns import Array
 from ..encoding.base import Runtime
 from ..errors import NamesakeError
 from ..kb import storage
+from ..kb.journal import Journal
+from ..kb.revision import Revision
+from ..kb.statements import Statements, undone_edits
+from ..kb.store import KnowledgeBase
 from ..linker import Linker
-from .journal import Journal
 
 _EMPTY = "no_kb"
 # `nlp.to_disk` overwrites these before it asks any component, so a refusal has to put them back.
 _WRITTEN_FIRST = ("config.cfg", "meta.json", "tokenizer")
 _COPIES = "spacy_files.msgpack"
+
+
+class _Seen(NamedTuple):
+    """A folder, as it was when it was last read or written."""
+
+    fingerprint: str | None
+    journal: Journal
 
 
 class LinkerSlot:
@@ -29,11 +38,9 @@ class LinkerSlot:
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
         self.linker: Linker | None = None
-        self.journal = Journal()
         self.lock = threading.RLock()
-        """Held from reading `linker` and `journal` to replacing them, so that no edit is lost."""
-        self._seen: dict[Path, str | None] = {}
-        """The fingerprint of each folder when it was last read or written."""
+        """Held from reading `linker` to replacing it, so that no edit is lost."""
+        self._seen: dict[Path, _Seen] = {}
         self._mapped: tuple[Linker, Path, str] | None = None
 
     def to_disk(self, path: Path) -> None:
@@ -46,27 +53,39 @@ class LinkerSlot:
             path.mkdir(exist_ok=True)
             _copy_spacy_files(path)
             if self.linker:
-                storage.write_folder(path, self.linker.settings.model_dump(), self._arrays())
+                storage.write_folder(path, self.linker.settings.model_dump(), self.linker.arrays())
                 (path / _EMPTY).unlink(missing_ok=True)
             else:
                 (path / _EMPTY).touch()
                 storage.clear_folder(path)
-            self._seen[path.resolve()] = storage.fingerprint(path)
+            self._seen[path.resolve()] = _Seen(storage.fingerprint(path), self._journal)
+
+    def write_pending(self, path: Path, revision: Revision) -> None:
+        """Make whoever loads the folder that this linker is from get it with this revision."""
+        with self.lock, locked(path):
+            self.check_save(path)
+            storage.write_pending(path, revision.to_json())
+            self._seen[path.resolve()] = _Seen(storage.fingerprint(path), self._journal)
+
+    def is_current(self, path: Path) -> bool:
+        """Whether the folder that this linker is from is still as it was."""
+        return self._seen[path.resolve()].fingerprint == storage.fingerprint(path)
 
     def check_save(self, path: Path) -> None:
-        """Refuse to replace what the folder has gained behind this slot's back."""
+        """Refuse to replace what the folder has and this linker lacks."""
         try:
             found = storage.fingerprint(path)
         except NamesakeError:  # Saving again is the remedy for a damaged manifest.
             return
-        if found is None or found in self._seen.values():
+        known = [seen.journal for seen in self._seen.values() if seen.fingerprint == found]
+        if found is None or any(map(self._journal.continues, known)):
             return
-        if path.resolve() in self._seen:
+        if path.resolve() in self._seen and not known:
             raise NamesakeError(
                 f"{path.parent} has changed since this program loaded or saved it, and saving "
                 "would undo that. Load it again and repeat your edits, or save to another folder."
             )
-        check_edits(path, self.journal)
+        check_edits(path, self.linker.kb if self.linker else Statements.of_inputs())
 
     def note_moved(self, old: Path, new: Path) -> None:
         """The folder that this slot was saved to has another name now."""
@@ -75,8 +94,11 @@ class LinkerSlot:
     def from_disk(self, path: Path) -> None:
         is_empty = (path / _EMPTY).exists() and not (path / storage.MANIFEST).exists()
         stored = None if is_empty else storage.read_folder(path)
-        self._restore(stored)
-        self._seen = {path.resolve(): stored.fingerprint if stored else None}
+        with self.lock:
+            self.linker = Linker.restore(stored, self.runtime) if stored else None
+            self._seen = {
+                path.resolve(): _Seen(stored.fingerprint if stored else None, self._journal)
+            }
         if stored and self.linker:
             self._mapped = self.linker, path.resolve(), stored.fingerprint
 
@@ -84,10 +106,11 @@ class LinkerSlot:
         with self.lock:
             if self.linker is None:
                 return b""
-            return storage.to_bytes(self.linker.settings.model_dump(), self._arrays())
+            return storage.to_bytes(self.linker.settings.model_dump(), self.linker.arrays())
 
     def from_bytes(self, data: bytes) -> None:
-        self._restore(storage.from_bytes(data) if data else None)
+        with self.lock:
+            self.linker = Linker.restore(storage.from_bytes(data), self.runtime) if data else None
 
     def __reduce__(self) -> tuple[Callable[..., "LinkerSlot"], tuple[Any, ...], dict[str, Any]]:
         """A worker that is being spawned maps the same files, in place of getting a copy."""
@@ -98,33 +121,23 @@ class LinkerSlot:
                 return _restored, (self.runtime, path), state
         return _restored, (self.runtime, self.to_bytes()), state
 
-    def _arrays(self) -> Iterator[tuple[str, Array]]:
-        assert self.linker
-        yield from self.linker.arrays()
-        yield from self.journal.arrays()
-
-    def _restore(self, stored: storage.Stored | None) -> None:
-        with self.lock:
-            self.linker = Linker.restore(stored, self.runtime) if stored else None
-            self.journal = _journal_in(stored) if stored else Journal()
+    @property
+    def _journal(self) -> Journal:
+        return self.linker.kb.journal if self.linker else Journal.of()
 
 
-def check_edits(path: Path, successor: Journal) -> None:
+def check_edits(path: Path, successor: KnowledgeBase | Statements) -> None:
     """Refuse to replace the linker in a folder by one that lacks its edits."""
     try:
-        stored = storage.read_folder(path)
+        saved = Linker.restore(storage.read_folder(path), Runtime())
     except NamesakeError:  # There is none, or it is damaged and has to be replaced.
         return
-    if lost := _journal_in(stored).undone_by(successor):
+    if lost := undone_edits(saved.kb, successor):
         raise NamesakeError(
             f"{path.parent} has edits that its replacement lacks ({lost}). To keep them, make them "
             "in your input files too, or write to another folder and repeat them there. To lose "
             "them, pass --discard-edits, or in Python: save(nlp, path, discard_edits=True)."
         )
-
-
-def _journal_in(stored: storage.Stored) -> Journal:
-    return Journal.from_arrays(stored.arrays, stored.version)
 
 
 def _copy_spacy_files(path: Path) -> None:

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from ..base.columns import Array, Ragged, Strings, Table
 from ..encoding.base import unit
 from ..names import Namings
-from ..records import Document, text_key
+from ..records import Document
 from ..text.hashing import hash_rows, mix
 from .terms import as_matrix
 
@@ -101,7 +101,7 @@ class Places(Table):
 
     @classmethod
     def of(cls, documents: Sequence[Document]) -> Self:
-        origins = [d.origin or (text_key(d.text), 0) for d in documents]
+        origins = [document.place for document in documents]
         counts = [len(document.mentions) for document in documents]
         keys = np.array([key for key, _ in origins], np.uint64).repeat(counts)
         shifts = np.array([shift for _, shift in origins], np.int32).repeat(counts)

@@ -1,12 +1,16 @@
-"""The page's answers, in a labelled file that is whole on disk after each of them."""
+"""The page's answers, in a labelled file that is whole on disk after each of them.
+
+A line's key `review` repeats what the pipeline was last told. So whichever of the two no longer
+agrees with that, the file or the pipeline, is the one that the user has changed since.
+"""
 
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
@@ -16,6 +20,7 @@ from ..formats import read_labelled
 from ..formats.files import Source
 from ..formats.jsonl import read_json
 from ..formats.labelled import document_fields
+from ..kb.revision import Revision
 from ..records import Document, Entity, Mention
 from .pool import Pool
 
@@ -25,61 +30,118 @@ Change = tuple[Document, Span, Mention | None]
 
 
 @dataclass(frozen=True)
-class Answered:
-    """One line of the file."""
+class Line:
+    """A document of the file."""
 
     document: Document
     """With the mentions as they were asked."""
-    answers: dict[Span, Mention] = field(default_factory=dict)
+    answers: Mapping[Span, Mention] = field(default_factory=dict)
     unlearnt: frozenset[Span] = frozenset()
-    """The spans whose answer has changed since the pipeline was last saved."""
+    """The spans whose answer has changed since the pipeline was last fitted and saved."""
+    told: Mapping[Span, str] | None = None
+    """The answers that the pipeline had when the file was written, if the file says."""
 
     def answer_for(self, mention: Mention) -> Mention | None:
         """Its own answer, or one whose bounds were moved over it."""
-        covering = (m for m in self._moved if m.start < mention.end and mention.start < m.end)
-        return self.answers.get(span_of(mention)) or next(covering, None)
+        covering = (moved for moved in self._moved if moved.overlaps(mention))
+        return self.answers.get(mention.span) or next(covering, None)
 
     @cached_property
     def labelled(self) -> Document:
         unasked = (m for m in self.document.mentions if not self.answer_for(m))
         skips_first = sorted(self.answers.values(), key=lambda m: bool(m.entity))
-        mentions = {span_of(m): m for m in (*unasked, *skips_first)}
-        return replace(self.document, mentions=tuple(mentions[s] for s in sorted(mentions)))
+        mentions = {m.span: m for m in (*unasked, *skips_first)}
+        return self.document.with_mentions(mentions[span] for span in sorted(mentions))
+
+    @cached_property
+    def labels(self) -> dict[Span, str]:
+        return {m.span: m.entity for m in self.labelled.mentions if m.entity}
 
     @cached_property
     def _moved(self) -> list[Mention]:
-        return [m for span, m in self.answers.items() if span != span_of(m)]
+        return [m for span, m in self.answers.items() if span != m.span]
 
 
+@dataclass(frozen=True)
 class AnswerFile:
-    """JSON lines as `learn` reads them. A line's key `review` has what is needed to carry on."""
+    """JSON lines as `learn` reads them. It is a value, and only `write` touches the disk."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.lines: dict[str, Answered] = {}
-        """By text."""
-        self.entities: dict[str, Entity] = {}
-        """Those that were made on the page."""
-        self._encoded: dict[str, bytes] = {}
-        if path.exists():
-            self._read()
+    path: Path
+    lines: Mapping[str, Line] = field(default_factory=dict)
+    """By text."""
+    entities: Mapping[str, Entity] = field(default_factory=dict)
+    """Those that were made on the page."""
+    corrected: tuple[Entity, ...] = ()
+    """Those of them that were changed in the file since it was written."""
+    _encoded: dict[str, tuple[Line, bytes]] = field(default_factory=dict, compare=False)
 
-    def record(self, changes: Iterable[Change], entities: Iterable[Entity] = ()) -> None:
-        """Nothing changes here unless it has reached the disk."""
-        changed: dict[str, Answered] = {}
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        if not path.exists():
+            return cls(path)
+        documents = read_labelled(path).documents
+        rows = [record.fields for record in read_json(Source(path))]
+        try:
+            pairs = zip(documents, rows, strict=True)
+            lines = {document.text: _decode(document, row["review"]) for document, row in pairs}
+            entities = [entity for row in rows for entity in _made(row)]
+            told = {entity.id: entity for row in rows for entity in _made(row["review"])}
+        except (KeyError, TypeError, ValueError) as error:
+            raise NamesakeError(
+                f"{path} is not as the review page writes its answers, and carrying on would "
+                "rewrite it. Give it to `namesake learn`, and name another file with --answers."
+            ) from error
+        corrected = tuple(e for e in entities if e != told.get(e.id, e))
+        return cls(path, lines, {e.id: e for e in (*entities, *corrected)}, corrected)
+
+    def write(self) -> None:
+        """The pipeline has to have been told all its answers first."""
+        for text, line in self.lines.items():
+            if text not in self._encoded or self._encoded[text][0] is not line:
+                self._encoded[text] = line, _encode(line, self.entities)
+        with replacing_file(self.path) as file:
+            file.writelines(self._encoded[text][1] for text in self.lines)
+
+    def changed(self, changes: Iterable[Change], entities: Iterable[Entity] = ()) -> Self:
+        lines = dict(self.lines)
         for document, span, answer in changes:
-            line = changed.get(document.text) or self.lines.get(document.text) or Answered(document)
+            line = lines.get(document.text) or Line(document)
             answers = dict(line.answers)
-            touched = {span_of(m) for m in (answers.pop(span, None), answer) if m and m.entity}
+            touched = {m.span for m in (answers.pop(span, None), answer) if m and m.entity}
             if answer:
                 answers[span] = answer
-            changed[document.text] = Answered(document, answers, line.unlearnt | touched)
-        self._write(changed, self.entities | {entity.id: entity for entity in entities})
+            lines[document.text] = Line(document, answers, line.unlearnt | touched)
+        return replace(self, lines=lines, entities={**self.entities, **{e.id: e for e in entities}})
+
+    def learnt(self) -> Self:
+        lines = {
+            text: replace(line, unlearnt=frozenset()) if line.unlearnt else line
+            for text, line in self.lines.items()
+        }
+        return replace(self, lines=lines, corrected=())
+
+    def revision(self) -> Revision:
+        """The answers that are unlearnt."""
+        answers, undone = [], []
+        for line in (line for line in self.lines.values() if line.unlearnt):
+            document = line.labelled
+            if not line.unlearnt.isdisjoint(line.labels):
+                mentions = (
+                    m if m.span in line.unlearnt else replace(m, entity=None)
+                    for m in document.mentions
+                )
+                answers.append(document.with_mentions(mentions))
+            if spans := sorted(line.unlearnt - line.labels.keys()):
+                undone.append(document.with_mentions(Mention(*span) for span in spans))
+        return Revision(answers, undone, list(self.entities.values()))
 
     def documents(self) -> list[Document]:
         """Those that have an answer."""
-        lines = self.lines.values()
-        return [line.labelled for line in lines if any(m.entity for m in line.answers.values())]
+        return [line.labelled for line in self.lines.values() if line.labels]
+
+    def uses(self, id: str) -> bool:
+        """Whether some answer is this id."""
+        return any(id in line.labels.values() for line in self.lines.values())
 
     def answers_in(self, pool: Pool) -> dict[int, Mention]:
         """The answers and skips, by number. A mention that new bounds cover has their answer."""
@@ -92,36 +154,17 @@ class AnswerFile:
 
     def own_answer(self, document: Document, mention: Mention) -> Mention | None:
         line = self.lines.get(document.text)
-        return line.answers.get(span_of(mention)) if line else None
+        return line.answers.get(mention.span) if line else None
 
-    def unlearnt(self) -> list[Answered]:
-        return [line for line in self.lines.values() if line.unlearnt]
 
-    def mark_learnt(self, lines: Iterable[Answered]) -> None:
-        """A line that has changed since `unlearnt` gave it stays to be learnt."""
-        same = (line for line in lines if self.lines.get(line.document.text) is line)
-        learnt = {line.document.text: replace(line, unlearnt=frozenset()) for line in same}
-        self._write(learnt, self.entities)
-
-    def _write(self, changed: dict[str, Answered], entities: dict[str, Entity]) -> None:
-        encoded = self._encoded | {text: _encode(line, entities) for text, line in changed.items()}
-        with replacing_file(self.path) as file:
-            file.writelines(encoded.values())
-        self.lines, self.entities, self._encoded = self.lines | changed, entities, encoded
-
-    def _read(self) -> None:
-        states = [record.fields.get("review") for record in read_json(Source(self.path))]
-        contents = read_labelled(self.path)
-        self.entities = {entity.id: entity for entity in contents.entities}
-        try:
-            for document, state in zip(contents.documents, states, strict=True):
-                self.lines[document.text] = line = _decode(document, state)
-                self._encoded[document.text] = _encode(line, self.entities)
-        except (KeyError, TypeError, ValueError) as error:
-            raise NamesakeError(
-                f"{self.path} is not as the review page writes its answers, and carrying on would "
-                "rewrite it. Give it to `namesake learn`, and name another file with --answers."
-            ) from error
+def is_answer_file(path: Path) -> bool:
+    """Whether the page wrote a file."""
+    if path.suffix != ".jsonl" or not path.is_file():
+        return False
+    with suppress(NamesakeError), closing(read_json(Source(path, quiet=True))) as records:
+        states = [record.fields.get("review") for record in records]
+        return bool(states) and all(isinstance(s, dict) and "moved" in s for s in states)
+    return False
 
 
 @contextmanager
@@ -144,34 +187,30 @@ def sole_use(path: Path) -> Iterator[None]:
         lock.release()
 
 
-def span_of(mention: Mention) -> Span:
-    return mention.start, mention.end
+def _made(fields: Mapping[str, Any]) -> list[Entity]:
+    return [Entity(**row) for row in fields.get("entities", ())]
 
 
-def _encode(line: Answered, entities: dict[str, Entity]) -> bytes:
+def _encode(line: Line, entities: Mapping[str, Entity]) -> bytes:
     if not line.answers and not line.unlearnt:
         return b""
-    fields = document_fields(line.labelled)
-    ids = dict.fromkeys(m.entity for m in line.answers.values())
-    if made := [entities[id] for id in ids if id in entities]:
-        fields["entities"] = [
-            {"id": e.id, "name": e.name, "description": e.description} for e in made
-        ]
-    fields["review"] = {
-        "moved": [[*span, *span_of(m)] for span, m in line.answers.items() if span != span_of(m)],
+    made = [entities[id] for id in dict.fromkeys(line.labels.values()) if id in entities]
+    rows = [{"id": e.id, "name": e.name, "description": e.description} for e in made]
+    listed = {"entities": rows} if rows else {}
+    state = {
+        "moved": [[*span, *m.span] for span, m in line.answers.items() if span != m.span],
         "unlearnt": sorted(line.unlearnt),
+        "told": [[*span, id] for span, id in line.labels.items()],
     }
+    fields = document_fields(line.labelled) | listed | {"review": state | listed}
     return f"{json.dumps(fields, ensure_ascii=False)}\n".encode()
 
 
-def _decode(document: Document, state: Any) -> Answered:
-    def answers() -> Iterator[tuple[Span, Mention]]:
-        marked = {span_of(m): m for m in document.mentions if m.asked or m.entity}
-        yield from marked.items()
-        for start, end, *bounds in state["moved"]:
-            if (span := (bounds[0], bounds[1])) in marked:
-                yield (start, end), marked[span]
-
-    plain = tuple(replace(m, entity=None, asked="") for m in document.mentions)
+def _decode(document: Document, state: Any) -> Line:
+    answers = {m.span: m for m in document.mentions if m.asked or m.entity}
+    moves = (((start, end), (a, b)) for start, end, a, b in state["moved"])
+    answers |= {asked: answers[span] for asked, span in moves if span in answers}
+    plain = document.with_mentions(replace(m, entity=None, asked="") for m in document.mentions)
     unlearnt = frozenset((start, end) for start, end in state["unlearnt"])
-    return Answered(replace(document, mentions=plain), dict(answers()), unlearnt)
+    told = {(start, end): id for start, end, id in state["told"]} if "told" in state else None
+    return Line(plain, answers, unlearnt, told)

@@ -9,8 +9,11 @@ import numpy as np
 
 from ..base.columns import Array
 from ..base.progress import progress
+from ..kb.examples import Source
+from ..kb.labels import Found
 from ..linker import Linker
-from ..records import Document, Link, Mention, Reason, text_key
+from ..reading.contexts import Places
+from ..records import Document, Link, Mention, text_key
 
 
 @dataclass(frozen=True)
@@ -101,14 +104,19 @@ class Pool:
         linked = linker.link(self.documents, threshold=threshold)
         return [link for own in progress(linked, "Linking", len(self.documents)) for link in own]
 
-    def held(self, linker: Linker, links: Sequence[Link]) -> dict[int, str | None]:
+    def held(self, linker: Linker) -> dict[int, str | None]:
         """The mentions that the KB has a label for, each with its answer if it was given as one.
 
         Other labels say nothing of the quality: whoever made them may have kept to the easy names.
         """
-        labels = (label for document in self.documents for label in linker.labels(document))
-        answers = {n: link.entity for n, link in enumerate(links) if link.reason == Reason.ANSWERED}
-        return {number: None for number, label in enumerate(labels) if label} | answers
+        numbers, found = Found.labels_at(linker.kb, self._places)
+        labels = zip(found.labels(linker.kb), found.source == Source.ANSWERED, strict=True)
+        answers = (label if is_answer else None for label, is_answer in labels)
+        return dict(zip(numbers.tolist(), answers, strict=True))
+
+    @cached_property
+    def _places(self) -> Places:
+        return Places.of(self.documents)
 
     def labelled(self, labels: Mapping[int, str]) -> list[Document]:
         """The documents of these mentions, with these labels."""

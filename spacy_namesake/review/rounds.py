@@ -36,7 +36,7 @@ def write_round(
     _refuse_unlearnt(path, linker.core)
     core, threshold, seen = linker.core, linker.threshold, page.answers_in(pool)
     links = pool.links(core, threshold)
-    done = pool.held(core, links) | {number: mention.entity for number, mention in seen.items()}
+    done = pool.held(core) | {number: mention.entity for number, mention in seen.items()}
     selector, questions = Selector.of(pool, links), []
     for number, asked in selector.turns(done, limit):
         (document, mention), link = pool[number], links[number]

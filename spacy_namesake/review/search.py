@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from anyascii import anyascii
 
+from ..formats import is_plain_id
 from ..records import Entity
 
 _WORD = re.compile(r"[a-z0-9]+")
@@ -40,8 +41,10 @@ class Directory:
         return [id for id, _ in sorted(found, key=lambda entry: rank(entry[0], entry[1][0]))]
 
 
-def slug(name: str) -> str:
-    return "-".join(_spaced(name).split())
+def id_for(name: str) -> str:
+    """An id for a new entity. Not "nan" for Nan, which a table would take for a missing value."""
+    slug = "-".join(_spaced(name).split()) or name
+    return slug if is_plain_id(slug) else f"{slug}-1"
 
 
 def _spaced(text: str) -> str:

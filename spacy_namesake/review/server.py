@@ -13,7 +13,7 @@ from werkzeug.serving import BaseWSGIServer, make_server
 
 from ..errors import NamesakeError
 from ..records import Entity
-from .search import slug
+from .search import id_for
 from .session import Session
 from .views import Json, Views
 
@@ -40,7 +40,7 @@ class _NewEntity(BaseModel):
     description: str = ""
 
 
-class _Answer(BaseModel):
+class _Submission(BaseModel):
     number: int
     asked: Literal["random", "chosen"]
     entity: str | _NewEntity | None
@@ -112,11 +112,11 @@ def _api(session: Session) -> Blueprint:
 
     @api.post("/answer")
     def answer() -> Json:
-        given = _Answer.model_validate(request.get_json())
+        given = _Submission.model_validate(request.get_json())
         new = given.entity
         session.answer(
             (checked(given.number), given.asked),
-            Entity(new.id or slug(new.name) or new.name, new.name, description=new.description)
+            Entity(new.id or id_for(new.name), new.name, description=new.description)
             if isinstance(new, _NewEntity)
             else new,
             bounds=given.bounds,

@@ -1,27 +1,29 @@
 """One sitting at the page: the question at hand, the answers so far, and learning from them."""
 
 import logging
+import math
 import threading
-from collections.abc import Collection, Iterator, Sequence
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
-from pathlib import Path
 from typing import Self
 
 from ..errors import NamesakeError
+from ..formats import is_plain_id
 from ..linker import Linker
-from ..pipeline import folders
-from ..pipeline.component import NamesakeLinker
-from ..records import NIL, Entity, Link, Mention
-from .answers import AnswerFile, Span, span_of
+from ..records import NIL, Entity, Mention
+from .answers import Span
 from .estimate import Estimate
-from .learner import catch_up
+from .keeping import Keeper
 from .pool import Pool
 from .selection import RANDOM_EVERY, Selector, Turn
 
 _PAUSE = 15
 """Seconds without an answer until the pipeline is saved, which rewrites all its files."""
+_LOOK = 1
+"""Seconds between looks at whether another command has edited it."""
 _QUEUED = 50
 """Questions that are chosen ahead, for the time that the next refit takes."""
 
@@ -33,6 +35,8 @@ class Snapshot:
     """All that follows from one state of the linker. It is made in the background."""
 
     linker: Linker
+    held: Mapping[int, str | None]
+    """Labels from elsewhere. The page's own are in `Session.answers`, where they can be undone."""
     selector: Selector
     queue: Sequence[int]
     estimate: Estimate
@@ -41,38 +45,20 @@ class Snapshot:
 class Session:
     """Any thread may call its methods. An answer is on disk when `answer` returns."""
 
-    def __init__(
-        self,
-        pipeline: Path,
-        linker: NamesakeLinker,
-        pool: Pool,
-        file: AnswerFile,
-        *,
-        device: str | None = None,
-    ) -> None:
-        self.pool, self.file = pool, file
-        self.fault = ""
-        """Why the last refit or save failed, if it did."""
+    def __init__(self, keeper: Keeper, pool: Pool) -> None:
+        self.keeper, self.pool = keeper, pool
+        self.faults: dict[str, str] = {}
+        """Why each kind of work in the background failed, until it succeeds."""
         self.is_learning = False
+        self.outside_edits = 0
+        """How often another command has changed the pipeline, or the user the file."""
         self.lock = threading.RLock()
-        self._pipeline, self._device = pipeline, device
-        self._scratch, self._saved = linker, linker.core
         self._history: list[tuple[Turn, dict[int, Mention | None]]] = []
+        self._turns = 0
         self._turn: Turn | None = None
         self._wake, self._is_closed = threading.Event(), False
-        if file.unlearnt():  # The last sitting was cut off.
-            self.save()
-        self.answers = file.answers_in(pool)
-        if missing := sum(not any(self._saved.labels(d)) for d in file.documents()):
-            logger.warning(
-                "%s lacks the answers on %d documents in %s. Give that file to `namesake learn`.",
-                *(pipeline, missing, file.path),
-            )
-        links = pool.links(self._saved, linker.threshold)
-        held = pool.held(self._saved, links)
-        self._held = {n: label for n, label in held.items() if n not in self.answers}
-        """Labels from elsewhere. The page's own are in `answers`, where they can be undone."""
-        self.snapshot = self._look(self._saved, links)
+        self.answers = keeper.file.answers_in(pool)
+        self.refit()
 
     @contextmanager
     def learning(self) -> Iterator[Self]:
@@ -89,18 +75,27 @@ class Session:
 
     @property
     def done(self) -> Collection[int]:
-        return self._held.keys() | self.answers.keys()
+        return self.snapshot.held.keys() | self.answers.keys()
 
     @property
     def can_undo(self) -> bool:
         return bool(self._history)
+
+    @property
+    def made(self) -> dict[str, Entity]:
+        """The entities that were made on the page, and that the saved linker does not have yet."""
+        file, kb = self.keeper.file, self.keeper.linker.kb
+        return {id: e for id, e in file.entities.items() if id not in kb and file.uses(id)}
+
+    def is_known(self, id: str) -> bool:
+        return id in self.keeper.linker.kb or id in self.made
 
     def turn(self) -> Turn | None:
         """The question at hand. It stays the same until it is answered, in any tab."""
         with self.lock:
             done, selector = self.done, self.snapshot.selector
             if self._turn is None or self._turn[0] in done:
-                if (len(self._history) + 1) % RANDOM_EVERY:
+                if (self._turns + 1) % RANDOM_EVERY:
                     queued = next((n for n in self.snapshot.queue if n not in done), None)
                     number = next(selector.useful(done), None) if queued is None else queued
                     self._turn = None if number is None else (number, "chosen")
@@ -132,75 +127,95 @@ class Session:
         }
         answers[number] = replace(mention, entity=id, asked=asked)
         with self.lock:
-            is_known = id == NIL or id in self.file.entities or bool(id and id in self._saved.kb)
-            if isinstance(entity, Entity) and (id == NIL or self._is_taken(entity.id)):
-                raise NamesakeError(f"The id {id!r} is taken. Choose another, or search for it.")
-            if isinstance(entity, str) and not is_known:
+            self.follow()
+            if isinstance(entity, Entity):
+                self._check_new(entity.id)
+            elif id and id != NIL and not self.is_known(id):
                 raise NamesakeError(f"The KB has no id {id!r}. Search again, or make the entity.")
             if not id and number in self.done:  # A skip in a stale tab must not cost an answer.
                 return
-            before = {n: self.file.own_answer(*self.pool[n]) for n in answers}
+            before = {n: self.keeper.file.own_answer(*self.pool[n]) for n in answers}
             self._record(answers, [entity] if isinstance(entity, Entity) else [])
             self._history.append((turn, before))
+            self._turns += 1
 
     def undo(self) -> None:
         """Take back the last answer, and ask its question again."""
         with self.lock:
+            self.follow()
             if self._history:
                 turn, before = self._history[-1]
                 self._record(before, [])
                 self._history.pop()
-                self._turn = turn
+                self._turn, self._turns = turn, self._turns - 1
+
+    def follow(self) -> None:
+        """Take in any edit from outside. Answers before it can no longer be undone."""
+        with self.lock:
+            if self.keeper.follow():
+                self._history.clear()
+                self.outside_edits += 1
+                self._note_change()
 
     def refit(self) -> None:
         with self.lock:
-            lines, made = self.file.unlearnt(), self.file.entities
-        self._scratch.core = self._saved
-        catch_up(self._scratch, lines, made)
-        linker = self._scratch.core
-        self.snapshot = self._look(linker, self.pool.links(linker, self._scratch.threshold))
+            saved, file, answers = self.keeper.linker, self.keeper.file, self.answers
+        linker, threshold = self.keeper.refitted(saved, file), self.keeper.component.threshold
+        held = {n: label for n, label in self.pool.held(linker).items() if n not in answers}
+        done = held | {number: mention.entity for number, mention in answers.items()}
+        selector = Selector.of(self.pool, self.pool.links(linker, threshold))
+        queue = list(islice(selector.useful(done), _QUEUED))
+        estimate = Estimate.of(self.pool, linker, done, threshold)
+        self.snapshot = Snapshot(linker, held, selector, queue, estimate)
 
     def save(self) -> None:
-        """Teach the pipeline as it now is on disk, so that another command's edit is not lost."""
         with self.lock:
-            lines, made = self.file.unlearnt(), self.file.entities
-        if lines:
-            with folders.editing(self._pipeline, device=self._device) as component:
-                catch_up(component, lines, made)
-            with self.lock:
-                self._saved = component.core
-                self.file.mark_learnt(lines)
+            self.follow()
+            self.keeper.save()
 
-    def _is_taken(self, id: str) -> bool:
-        """An entity whose answers were all undone leaves its id free."""
-        if id in self.file.entities:
-            return any(m.entity == id for d in self.file.documents() for m in d.mentions)
-        return id in self._saved.kb
+    def _check_new(self, id: str) -> None:
+        if not is_plain_id(id):
+            raise NamesakeError(f"In a file, {id!r} would not be read as an id. Choose another.")
+        # An entity whose answers were all undone leaves its id free.
+        file = self.keeper.file
+        if self.is_known(id) and (id not in file.entities or file.uses(id)):
+            raise NamesakeError(f"The id {id!r} is taken. Choose another, or search for it.")
 
     def _record(self, answers: dict[int, Mention | None], entities: Sequence[Entity]) -> None:
         asked = ((self.pool[number], answer) for number, answer in answers.items())
-        self.file.record(((d, span_of(m), answer) for (d, m), answer in asked), entities)
-        self.answers = self.file.answers_in(self.pool)
+        changes = ((document, mention.span, answer) for (document, mention), answer in asked)
+        self.keeper.record(self.keeper.file.changed(changes, entities))
+        self._note_change()
+
+    def _note_change(self) -> None:
+        self.answers = self.keeper.file.answers_in(self.pool)
         self.is_learning = True
         self._wake.set()
 
-    def _look(self, linker: Linker, links: Sequence[Link]) -> Snapshot:
-        done = self._held | {number: mention.entity for number, mention in self.answers.items()}
-        selector = Selector.of(self.pool, links)
-        estimate = Estimate.of(self.pool, linker, done, self._scratch.threshold)
-        return Snapshot(linker, selector, list(islice(selector.useful(done), _QUEUED)), estimate)
-
     def _keep_learning(self) -> None:
+        due = math.inf
         while True:
-            has_news = self._wake.wait(_PAUSE)
+            has_news = self._wake.wait(_LOOK)
             self._wake.clear()
             if self._is_closed:
                 return
-            try:
-                self.refit() if has_news else self.save()
-                self.fault = ""
-            except Exception as error:  # The answers are safe, and the page has to say so.
-                self.fault = str(error)
-                logger.error("Cannot learn from the answers: %s", error)
+            self._attempt("follow the pipeline", self.follow)
+            if has_news:
+                self._attempt("learn from the answers", self.refit)
+                due = time.monotonic() + _PAUSE
+            elif time.monotonic() > due:
+                is_saved = self._attempt("save what was learnt", self.save)
+                due = math.inf if is_saved else time.monotonic() + _PAUSE
             with self.lock:
                 self.is_learning = self._wake.is_set()
+
+    def _attempt(self, task: str, work: Callable[[], None]) -> bool:
+        try:
+            work()
+        except Exception as error:  # The answers are safe, and the page has to say so.
+            if task not in self.faults:
+                logger.error("Cannot %s: %s", task, error)
+            self.faults = self.faults | {task: f"Cannot {task}: {error}"}
+        else:
+            self.faults = {other: fault for other, fault in self.faults.items() if other != task}
+        return task not in self.faults

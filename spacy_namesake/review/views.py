@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import cached_property
 from typing import Any
 
 from ..evaluation.excerpts import Excerpt
@@ -28,9 +27,11 @@ Json = dict[str, Any]
 class Views:
     def __init__(self, session: Session) -> None:
         self.session = session
+        self._indexed: tuple[int, Directory] | None = None
 
     def state(self) -> Json:
         with self.session.lock:
+            self.session.follow()
             turn = self.session.turn()
             return {"question": turn and self._question(turn), "progress": self.progress()}
 
@@ -46,8 +47,9 @@ class Views:
             "precision": _share(snapshot.estimate.links),
             "canUndo": session.can_undo,
             "isLearning": session.is_learning,
-            "fault": session.fault,
-            "file": session.file.path.name,
+            "fault": " ".join(session.faults.values()),
+            "outsideEdits": session.outside_edits,
+            "file": session.keeper.file.path.name,
         }
 
     def evidence(self, number: int) -> Json:
@@ -66,16 +68,24 @@ class Views:
         }
 
     def search(self, query: str) -> Json:
-        made = self.session.file.entities
-        self._directory.add(entity for id, entity in made.items() if id not in self._directory)
-        ids = self._directory.find(query)
+        self.session.follow()
+        directory, file = self._directory(), self.session.keeper.file
+        directory.add(entity for id, entity in file.entities.items() if id not in directory)
+        ids = [
+            id
+            for id in directory.find(query)
+            if id not in file.entities or self.session.is_known(id)
+        ]
         return {"found": self._entities(ids[:_KEYS]), "more": max(len(ids) - _KEYS, 0)}
 
-    @cached_property
     def _directory(self) -> Directory:
-        directory, linker = Directory(), self.session.snapshot.linker
-        directory.add(linker.entities(linker.kb.ids(linker.kb.rows)))
-        return directory
+        with self.session.lock:
+            edits, linker = self.session.outside_edits, self.session.keeper.linker
+        if self._indexed is None or self._indexed[0] != edits:
+            directory = Directory()
+            directory.add(linker.entities(linker.kb.ids(linker.kb.rows)))
+            self._indexed = edits, directory
+        return self._indexed[1]
 
     def _question(self, turn: Turn) -> Json:
         (number, asked), session = turn, self.session
@@ -120,7 +130,7 @@ class Views:
 
     def _entities(self, ids: Sequence[str]) -> list[Json]:
         """Those that are known, to the linker or as yet only to the page."""
-        linker, made = self.session.snapshot.linker, self.session.file.entities
+        linker, made = self.session.keeper.linker, self.session.made
         known = made | {e.id: e for e in linker.entities([id for id in ids if id in linker.kb])}
         urls = entity_urls(linker.kb, ids)
         return [_facts(known[id]) | {"url": urls.get(id)} for id in ids if id in known]

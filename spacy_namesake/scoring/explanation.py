@@ -15,7 +15,7 @@ from ..reading.terms import View
 from ..records import Document
 from ..text.batch import Batch
 from .base import Scorer
-from .links import decide, with_answers
+from .links import decide, with_labels
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def explain(
     scores, factors = scorer.score(seen, kb), scorer.factors(seen, kb)
     if threshold is None:
         threshold = observer.settings.scorer.threshold
-    links = with_answers(decide(scores, len(batch), kb, threshold), seen.places, kb)
+    links = with_labels(decide(scores, len(batch), kb, threshold), seen.places, kb)
     rows, places = np.unique(chosen, return_inverse=True)
     contexts = seen.contexts(rows)
 
@@ -114,7 +114,7 @@ def _nearest_example(
     stored = examples.contexts.values
     words = term_matrix(context.terms)[np.zeros(len(stored), int)]
     likeness = stored.first.unit() @ context.first.unit()[0]
-    # A sum of format 1 is no single example, and would share the most words.
+    # A sum is no single example, and would share the most words.
     is_single = (examples.source != Source.SUMMED) | (examples.document_id.lengths > 0)
     likeness += term_matrix(stored.terms).multiply(words).sum(axis=1) / len(View)
     best = examples[np.array([np.where(is_single, likeness, -np.inf).argmax()])]

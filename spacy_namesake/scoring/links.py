@@ -1,5 +1,7 @@
 """Scores to answers."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from ..base.columns import Array
@@ -10,13 +12,26 @@ from ..reading.contexts import Places
 from ..records import MAX_CANDIDATES, NIL, Link, Reason
 from .base import Scores
 
-STRANGER_COST = 1.5
-"""Linking a stranger is worse than missing a link, so a candidate needs these odds over NIL."""
+# Linking a stranger is worse than missing a link, so a candidate needs these odds over NIL.
+_STRANGER_COST = 1.5
+# With less of a lead over the second best, a link would be the toss of a coin.
 _LEAST_LEAD = 1.001
 
 
+def refusals(
+    best: Array, second: Array, nil: Array | None, threshold: float
+) -> tuple[Array, Array]:
+    """The Namesakes paper's equation 2: a best score that reaches the threshold is a link.
+
+    Where scores are probabilities, it also has to lead NIL's and the second best. Gives the
+    mentions that are refused as strangers', and those that are refused as too unsure.
+    """
+    if nil is None:
+        return np.zeros(len(best), bool), best < threshold
+    return best < _STRANGER_COST * nil, (best < threshold) | (best < _LEAST_LEAD * second)
+
+
 def decide(scores: Scores, mentions: int, kb: KnowledgeBase, threshold: float) -> list[Link]:
-    """The Namesakes paper's equation 2: link to the best candidate if it reaches the threshold."""
     ranks = scores.ranks(kb)
     shown = np.flatnonzero(ranks < MAX_CANDIDATES)
     shown = shown[np.lexsort((ranks[shown], scores.mention[shown]))]
@@ -25,50 +40,36 @@ def decide(scores: Scores, mentions: int, kb: KnowledgeBase, threshold: float) -
     entities = entity.tolist()
     ranked = list(zip([ids[e] for e in entities], scores.score[shown].tolist(), strict=True))
     bounds = np.searchsorted(scores.mention[shown], np.arange(mentions + 1)).tolist()
-    strangers = [None] * mentions if scores.nil is None else scores.nil.tolist()
+    best, second = best_two(scores.mention, scores.score, ranks, mentions)
+    is_stranger, is_unsure = (r.tolist() for r in refusals(best, second, scores.nil, threshold))
+    nil = (best if scores.nil is None else scores.nil).tolist()
 
     links = []
-    for start, end, nil in zip(bounds, bounds[1:], strangers, strict=False):
+    for mention, (start, end) in enumerate(pairwise(bounds)):
         candidates = tuple(ranked[start:end])
         if not candidates:
-            links.append(Link(NIL, nil or 0.0, Reason.NO_CANDIDATE))
-            continue
-        best, score = candidates[0]
-        if nil is not None and score < STRANGER_COST * nil:
-            links.append(Link(NIL, nil, Reason.STRANGER, candidates))
-        elif score < threshold or (nil is not None and _is_tied(candidates)):
-            links.append(
-                Link(NIL, score if nil is None else nil, Reason.BELOW_THRESHOLD, candidates)
-            )
+            links.append(Link(NIL, nil[mention], Reason.NO_CANDIDATE))
+        elif is_stranger[mention] or is_unsure[mention]:
+            reason = Reason.STRANGER if is_stranger[mention] else Reason.BELOW_THRESHOLD
+            links.append(Link(NIL, nil[mention], reason, candidates))
         else:
-            links.append(Link(best, score, grounds[entities[start]], candidates))
+            links.append(Link(*candidates[0], grounds[entities[start]], candidates))
     return links
 
 
-def _is_tied(candidates: tuple[tuple[str, float], ...]) -> bool:
-    """Whether nothing tells the best two apart, so that a link would be the toss of a coin."""
-    return len(candidates) > 1 and candidates[0][1] < _LEAST_LEAD * candidates[1][1]
+def best_two(mention: Array, score: Array, ranks: Array, mentions: int) -> tuple[Array, Array]:
+    """Each mention's best score and its second best, or 0 where it has none."""
+    best, second = (np.bincount(mention, score * (ranks == rank), mentions) for rank in (0, 1))
+    return best, second
 
 
-def with_answers(links: list[Link], places: Places, kb: KnowledgeBase) -> list[Link]:
-    """The links, but with its answer for each mention that has one.
-
-    An answer whose bounds were corrected also goes to the mention that it overlaps.
-    """
-    found = Found.in_documents(kb, places.document)
-    answers = found[np.flatnonzero(found.source == Source.ANSWERED)]
-    if not len(answers):
-        return links
-    documents, spans, links = places.document, places.span, list(links)
-    is_exact = np.isin(answers.place.key, places.key)
-    labels = answers.labels(kb)
-    for answer in np.argsort(is_exact, kind="stable").tolist():
-        span = answers.place.span[answer]
-        overlaps = (spans[:, 0] < span[1]) & (span[0] < spans[:, 1])
-        fits = (spans == span).all(axis=1) if is_exact[answer] else overlaps
-        for mention in np.flatnonzero(fits & (documents == answers.place.document[answer])):
-            label = labels[answer]
-            links[mention] = Link(label, 1.0, Reason.ANSWERED, links[mention].candidates)
+def with_labels(links: list[Link], places: Places, kb: KnowledgeBase) -> list[Link]:
+    """The links, but an answered mention gets its answer, and no label is contradicted."""
+    mentions, found = Found.labels_at(kb, places)
+    links, is_answer = list(links), (found.source == Source.ANSWERED).tolist()
+    for mention, label, answered in zip(mentions, found.labels(kb), is_answer, strict=True):
+        if answered or links[mention].entity != label:
+            links[mention] = links[mention].answered(label)
     return links
 
 

@@ -18,6 +18,8 @@ from .pairs import Pairs, is_no_name
 from .queries import Queries
 
 NEVER_ENCODE, ALWAYS_ENCODE = 0.0, 2.0
+# How often a mention that no candidate fits is a stranger's, before any is seen: a name, and not.
+_UNKNOWN_PRIOR = 0.95, 0.7
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,17 @@ class Ranker(Scorer):
     """What a dev set says to multiply the log odds by, and to add to an entity's. Shape (2,)."""
     calendar: Array
     """The dates of a sample of the documents that were learned from, as years."""
+
+    @classmethod
+    def untrained(cls, settings: Settings) -> Self:
+        return cls(
+            lexical=Network.starting(features.LEXICAL),
+            full=Network.starting(features.ALL),
+            exit_confidence=np.array(ALWAYS_ENCODE if settings.encoder.context else NEVER_ENCODE),
+            unknown_is_nil=np.array(_UNKNOWN_PRIOR),
+            calibration=np.array([1.0, 0.0]),
+            calendar=np.zeros(0, np.float32),
+        )
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], settings: Settings) -> Self:
@@ -81,21 +94,27 @@ class Ranker(Scorer):
         """The lexical network's log odds, and the full one's for the chains that it leaves open."""
         pairs = Pairs.of(seen, kb, self.calendar, held_out=held_out)
         evidence, logits = pairs.evidence, self.lexical.logits(pairs.inputs)
-        sureness = chain_confidence(
-            self.calibrated(logits, evidence.is_stranger),
-            evidence.mention,
-            evidence.is_stranger,
-            evidence.chain,
+        sureness = self.sureness(
+            logits, pairs.inputs, evidence.mention, evidence.is_stranger, evidence.chain
         )
-        # Such a name carries a link by itself, and only the encoder sees a contradiction.
-        unique = evidence.chain[pairs.inputs[:, features.LEXICAL.index(UNIQUE)] > 0]
-        sureness[np.isin(evidence.chain, unique) & (sureness < SURE)] = 0
         encoded = np.flatnonzero(sureness < self.exit_confidence)
         inputs = np.zeros((0, len(features.ALL)), np.float32)
         if len(encoded):
             inputs = pairs.encoded(encoded)
             logits[encoded] = self.full.logits(inputs)
         return Judgement(pairs, logits, encoded, inputs)
+
+    def sureness(
+        self, logits: Array, inputs: Array, mention: Array, is_stranger: Array, chain: Array
+    ) -> Array:
+        """For each pair, how sure the lexical `logits` are of the least certain in its chain."""
+        mentions, logits = mention.max(initial=0) + 1, self.calibrated(logits, is_stranger)
+        scores, nil = answer_probabilities(logits, mention, is_stranger, mentions)
+        confidence = np.maximum(group_max(mention, scores, mentions), nil)[mention]
+        least = -group_max(chain, -confidence, chain.max(initial=0) + 1, empty=-1)[chain]
+        # Such a name carries a link by itself, and only the encoder sees a contradiction.
+        unique = chain[inputs[:, features.LEXICAL.index(UNIQUE)] > 0]
+        return np.where(np.isin(chain, unique) & (least < SURE), 0, least)
 
     def calibrated(self, logits: Array, is_stranger: Array) -> Array:
         stretch, shift = self.calibration
@@ -108,11 +127,3 @@ def answer_probabilities(
     """Of each pair, and of NIL for each mention: of a known stranger, or of a new one."""
     scores, nil = softmax_with_nil(logits, mention, mentions)
     return scores * ~is_stranger, nil + np.bincount(mention, scores * is_stranger, mentions)
-
-
-def chain_confidence(logits: Array, mention: Array, is_stranger: Array, chain: Array) -> Array:
-    """For each pair, the probability of the least certain answer in its chain."""
-    mentions = mention.max(initial=0) + 1
-    scores, nil = answer_probabilities(logits, mention, is_stranger, mentions)
-    confidence = np.maximum(group_max(mention, scores, mentions), nil)[mention]
-    return -group_max(chain, -confidence, chain.max(initial=0) + 1, empty=-1)[chain]

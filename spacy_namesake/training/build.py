@@ -11,9 +11,9 @@ from ..base.columns import concat
 from ..encoding.base import NoEncoder, Runtime
 from ..errors import NamesakeError
 from ..kb.editing import LISTED_AT_ONCE, Editor
-from ..kb.intake import Intake, Part
+from ..kb.intake import Intake
 from ..kb.merging import merge_rows
-from ..kb.rows import as_document, labelled_rows, listed_rows
+from ..kb.rows import Part, as_document, labelled_rows, listed_rows
 from ..kb.store import KnowledgeBase
 from ..kb.summary import Summary
 from ..linker import Linker

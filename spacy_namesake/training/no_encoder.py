@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..encoding.base import NoEncoder, Runtime, Vectors
-from ..kb.intake import Part
+from ..kb.rows import Part
 from ..records import Entity
 from ..settings import Settings
 from ..text.batch import Batch

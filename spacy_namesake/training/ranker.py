@@ -8,39 +8,28 @@ import numpy as np
 
 from ..base.columns import Array, concat
 from ..kb.examples import Source
-from ..kb.intake import Part
+from ..kb.rows import Part
 from ..kb.store import KnowledgeBase
 from ..linker import Linker, batched
 from ..records import Document
 from ..scoring import features
 from ..scoring.network import Network
 from ..scoring.ranker import (
-    ALWAYS_ENCODE,
-    NEVER_ENCODE,
     Ranker,
 )
-from ..settings import Settings
 from ..text.batch import Batch
 from . import weights
 from .early_exit import FEWEST_SAMPLES, exit_confidence
 from .network import fit_calibration
 from .samples import count_unknown, make_samples, samples_of
 
-# How often a mention that no candidate fits is a stranger's, before any is seen: a name, and not.
-_UNKNOWN_PRIOR, _UNKNOWN_PRIOR_WEIGHT = (0.95, 0.7), 10
+# The earlier share of strangers among the mentions that no candidate fits counts as so many.
+_UNKNOWN_PRIOR_WEIGHT = 10
 # So many dates show when documents were written, from the examples of so many entities.
 _CALENDAR_DATES, _CALENDAR_ENTITIES = 256, 20_000
 
 
-def untrained(settings: Settings) -> Ranker:
-    return Ranker(
-        lexical=Network.starting(features.LEXICAL),
-        full=Network.starting(features.ALL),
-        exit_confidence=np.array(ALWAYS_ENCODE if settings.encoder.context else NEVER_ENCODE),
-        unknown_is_nil=np.array(_UNKNOWN_PRIOR),
-        calibration=np.array([1.0, 0.0]),
-        calendar=np.zeros(0, np.float32),
-    )
+untrained = Ranker.untrained
 
 
 def fit(linker: Linker, part: Part | None = None) -> Ranker:
@@ -49,7 +38,7 @@ def fit(linker: Linker, part: Part | None = None) -> Ranker:
     assert isinstance(earlier, Ranker)
     rng, encodes = np.random.default_rng(settings.seed), settings.encoder.context
     calendar, has_sums = _survey(kb)
-    # What format 1 summed can teach nothing again, so its ranker is the start.
+    # Summed examples cannot be trained on again, so the ranker that knew them is the start.
     start = earlier if has_sums else replace(untrained(settings), calibration=earlier.calibration)
     samples = partial(make_samples, kb, calendar, encodes=encodes, rng=rng)
     named = samples([Source.NAMED], makes_strangers=False)
@@ -81,7 +70,7 @@ def fit(linker: Linker, part: Part | None = None) -> Ranker:
         c.samples for c in (labelled, named) if c and c.samples.weight.sum() >= FEWEST_SAMPLES
     ]
     if encodes and settings.scorer.exit_cost and enough:
-        confidence = exit_confidence(ranker, enough[0], settings.scorer.exit_cost)
+        confidence = exit_confidence(ranker, enough[0], settings.scorer)
         ranker = replace(ranker, exit_confidence=np.array(confidence))
     return ranker
 
@@ -108,7 +97,7 @@ def calibrate(linker: Linker, dev: Sequence[Document]) -> Linker:
 
 
 def _survey(kb: KnowledgeBase) -> tuple[Array, bool]:
-    """A sample of the examples' dates, and whether the KB holds sums from format 1."""
+    """A sample of the examples' dates, and whether the KB holds summed examples."""
     rows = kb.stored_rows
     rows = rows[np.argsort(kb.select(lambda entities: entities.key, rows))[:_CALENDAR_ENTITIES]]
     examples = kb.examples_of(rows).values

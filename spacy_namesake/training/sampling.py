@@ -3,11 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import compress
 
+import numpy as np
+
+from ..base.columns import Array, Strings, concat
 from ..kb.store import KnowledgeBase
+from ..kb.texts import Involvements
 from ..linker import batched
 from ..names import Namings, parse_names, short_form
+from ..reading.contexts import id_keys
 from ..records import Document, text_key
 from ..scoring.pairs import fitting_names
 from ..text.batch import check_document
@@ -22,22 +26,22 @@ class Sample:
     """Each names somebody who could be in the KB. None has a label."""
     weights: dict[int, float]
     """For a surname's hash, how many documents of the collection one of the sample stands for."""
-    involved: Counter[str]
-    """For an entity's id, how many documents of the collection involve it."""
-    total: int
-    """How many documents were read."""
+    keys: Array
+    """Of every document that was read."""
+    involvements: Involvements
+    """Whom those involve."""
 
 
 def draw_sample(documents: Iterable[Document], kb: KnowledgeBase) -> Sample:
     """Read the documents once. The sample does not depend on their order, and has none twice."""
     kept: dict[int, tuple[Document, frozenset[int]]] = {}
     seen: Counter[int] = Counter()
-    involved: Counter[str] = Counter()
-    total, load = 0, 0.0
+    keys, load = [np.zeros(0, np.uint64)], 0.0
+    involvements = [Involvements(keys[0], keys[0])]
     for group in batched(documents, lambda document: document):
-        total += len(group)
-        ids = [id for document in group for id in document.involves]
-        involved.update(compress(ids, kb.find(ids) >= 0))
+        keys.append(np.array([document.place[0] for document in group], np.uint64))
+        ids = id_keys(Strings.of(id for document in group for id in document.involves))
+        involvements.append(Involvements(keys[-1].repeat([len(d.involves) for d in group]), ids))
         surnames = _surnames({d.name(m) for d in group for m in d.mentions}, kb)
         for document in group:
             check_document(document)
@@ -53,7 +57,8 @@ def draw_sample(documents: Iterable[Document], kb: KnowledgeBase) -> Sample:
     kept = _pruned(kept)
     sampled = Counter(surname for _, own in kept.values() for surname in own)
     weights = {surname: seen[surname] / count for surname, count in sampled.items()}
-    return Sample([kept[key][0] for key in sorted(kept)], weights, involved, total)
+    chosen = [kept[key][0] for key in sorted(kept)]
+    return Sample(chosen, weights, np.concatenate(keys), concat(involvements))
 
 
 def _surnames(names: set[str], kb: KnowledgeBase) -> dict[str, int]:

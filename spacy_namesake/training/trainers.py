@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 from typing import Protocol
 
 from ..encoding.base import Encoder, Runtime, Vectors
-from ..kb.intake import Part
+from ..kb.rows import Part
 from ..linker import Linker
 from ..records import Document, Entity
 from ..scoring.base import Scorer

@@ -11,8 +11,7 @@ from ..encoding._huggingface import Pretrained
 from ..encoding.base import Runtime, Vectors, are_descriptions
 from ..encoding.checkpoint import Checkpoint
 from ..encoding.transformer import TransformerEncoder
-from ..kb.intake import Part
-from ..kb.rows import as_document
+from ..kb.rows import Part, as_document
 from ..records import Entity
 from ..settings import Settings
 from ..text.batch import Batch

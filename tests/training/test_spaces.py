@@ -4,7 +4,7 @@ import pytest
 from spacy_namesake import Document, Entity, Mention, Runtime, Settings
 from spacy_namesake.encoding.base import DESCRIPTION, unit
 from spacy_namesake.encoding.transformer import TransformerEncoder
-from spacy_namesake.kb.intake import Part
+from spacy_namesake.kb.rows import Part
 from spacy_namesake.text.batch import Batch
 from spacy_namesake.training import spaces, transformer
 

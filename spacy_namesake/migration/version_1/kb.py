@@ -4,15 +4,17 @@ Its names become examples with their counts, and its chosen vectors examples wit
 """
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from ...base.columns import Array, Ragged, Strings, concat, flatten, unflatten
+from ...base.columns import Array, Ragged, Strings, concat, empty_rows, flatten, unflatten
 from ...kb import listing
 from ...kb.entities import Centres, Similar, Sources
 from ...kb.examples import Examples, Source
+from ...kb.journal import Journal, Subject, id_digest
 from ...kb.merging import merge_rows
 from ...kb.rows import blank_examples
 from ...kb.store import KnowledgeBase
@@ -43,7 +45,9 @@ def upgraded(arrays: Mapping[str, Array], settings: Settings) -> dict[str, Array
             similar=read(Ragged[Similar], "similar")[order],
         )
     lexicon = {} if "lexicon.rarity" in arrays else dict(flatten(Lexicon.flat(), "lexicon"))
-    return dict(KnowledgeBase.of(entities).arrays()) | lexicon
+    # No edits were recorded, so all that it holds has to count as one.
+    journal = Journal.of(Subject.SUMMED, map(id_digest, ids.tolist()))
+    return dict(replace(KnowledgeBase.of(entities), journal=journal).arrays()) | lexicon
 
 
 _CENTRES = ("embedding", Embeddings), ("threshold", Array)
@@ -60,7 +64,7 @@ def _listed(read: _Read, like: Sources) -> Sources:
         aliases = tuple(texts[i] for i in range(start, end) if not counts[i] and texts[i] != name)
         if name or aliases or description or url:
             entities.append(Entity(id, name, aliases, description, url))
-    none = Ragged(np.zeros(len(entities) + 1, np.int64), like.examples.values[np.arange(0)])
+    none = empty_rows(len(entities), like.examples.values)
     return listing.listed(entities, none)
 
 
@@ -129,7 +133,7 @@ def _no_contexts(read: _Read, size: int) -> Contexts:
 
     terms = Terms(np.zeros(0, np.int32), np.zeros(0, np.float16))
     return Contexts(
-        terms=Ragged(np.zeros(size + 1, np.int64), terms),
+        terms=empty_rows(size, terms),
         static=zeros(0),
         context=zeros(read(Embeddings, "context").width),
         first=zeros(read(Embeddings, "examples.values.embedding").width),

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.ensemble import GradientBoostingClassifier
 
 from ...base.columns import Array
-from ...kb.intake import Part
+from ...kb.rows import Part
 from ...linker import Linker
 from ...reading.observation import Observer
 from ...records import Entity

@@ -9,9 +9,8 @@ from spacy.lang.en.stop_words import STOP_WORDS
 
 from ...base.columns import Array, Ragged, concat, unique_pairs
 from ...encoding.base import NoEncoder, Vectors
-from ...kb.intake import Part
 from ...kb.merging import merge_rows
-from ...kb.rows import as_document, labelled_rows, listed_rows
+from ...kb.rows import Part, as_document, labelled_rows, listed_rows
 from ...kb.store import KnowledgeBase
 from ...reading.observation import Observer
 from ...reading.terms import Lexicon

@@ -12,7 +12,7 @@ from ...base.columns import Array, slices, unique_pairs
 from ...base.progress import progress
 from ...encoding.base import Runtime, Vectors
 from ...encoding.devices import resolve_device, training_threads
-from ...kb.intake import Part
+from ...kb.rows import Part
 from ...records import Entity
 from ...settings import ArnnSettings, Settings
 from ...text.batch import Batch

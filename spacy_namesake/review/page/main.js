@@ -166,13 +166,20 @@ addEventListener("click", (event) => {
 $("#alike").addEventListener("change", showPrompt);
 $("#passage").addEventListener("mouseup", () => isMovingBounds() && run(() => passage.select()));
 
-// Another tab may have answered meanwhile.
-addEventListener("focus", async () => {
+const offered = (asked) => JSON.stringify([asked?.number, asked?.candidates.map(({ score, ...card }) => card)]);
+const numberOf = (asked) => asked?.number;
+
+/** Show the question at hand again, if `gist` of it has changed. */
+async function refresh(gist) {
   const seen = question;
   const state = await api("state").catch(() => null);
-  if (!state || isBusy || question !== seen || state.question?.number === question?.number) return;
-  $("dialog[open]")?.close();
+  if (!state || isBusy || question !== seen || gist(state.question) === gist(question)) return;
+  if (numberOf(state.question) !== numberOf(question)) $("dialog[open]")?.close();
   show(state);
-});
+}
+
+// Another tab may have answered meanwhile, or another command may have edited the candidates.
+addEventListener("focus", () => refresh(numberOf));
+addEventListener("edited", () => refresh(offered));
 
 api("state").then(show, showError);

@@ -2,8 +2,9 @@
 
 import { $, api, count, element, percent } from "./dom.js";
 
-const POLL = 700; // Milliseconds between looks at a refit that is under way.
+const POLL = 700; // Milliseconds between looks at the work in the background.
 let timer;
+let edits = 0; // The edits from outside that the question at hand was shown after.
 
 export function showProgress(progress) {
   $("#answered").textContent = count(progress.answered);
@@ -16,11 +17,25 @@ export function showProgress(progress) {
   const saved = progress.answered ? "All saved" : "";
   const status = $("#status");
   status.className = progress.fault ? "fault" : progress.isLearning ? "learning" : "";
-  status.textContent = progress.fault ? `Saved, but not learnt: ${progress.fault}` : saved;
+  status.textContent = progress.fault || saved;
   status.title = progress.isLearning ? "Learning from your answers" : `The answers are in ${progress.file}`;
 
   clearTimeout(timer);
-  if (progress.isLearning) timer = setTimeout(() => api("progress").then(showProgress, () => {}), POLL);
+  timer = setTimeout(poll, POLL);
+}
+
+async function poll() {
+  try {
+    const progress = await api("progress");
+    showProgress(progress);
+    if (progress.outsideEdits !== edits && !progress.isLearning) {
+      edits = progress.outsideEdits;
+      dispatchEvent(new Event("edited"));
+    }
+  } catch (error) {
+    Object.assign($("#status"), { className: "fault", textContent: error.message });
+    timer = setTimeout(poll, POLL);
+  }
 }
 
 function gauge(box, title, { share, bounds, size }) {
