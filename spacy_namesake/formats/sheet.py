@@ -8,7 +8,7 @@ import logging
 import os
 import re
 from bisect import bisect
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from operator import attrgetter
@@ -19,17 +19,15 @@ from ..errors import NamesakeError
 from ..records import ASKED, NIL, Document, Entity, Mention, text_key
 from .documents import read_rows
 from .files import InvalidRow, Record, Source, extension
+from .labels import DIGITS, HOW_TO_ANSWER, LETTERS, new_id, read_answer
 from .tables import TABLE_EXTENSIONS, Layout, has_header, read_table, write_table
 from .validation import plain_key, show
 
-HOW_TO_ANSWER = "a candidate's mark, NIL for a stranger, another id, or 'new: ID'"
-
-_DIGITS, _LETTERS = "123", "ABC"
 _CANDIDATE, _ID = "candidate ", " | id: "
 _BEFORE = {"question": 10, "mention": 20, "context": 70, "answer": 14}
 _AFTER = {"otherwise": 24, "asked": 9, "document": 14, "source": 14, "reference": 14}
 _CANDIDATE_WIDTH = 36
-_HEADINGS = (*_BEFORE, *(_CANDIDATE + mark for mark in _DIGITS + _LETTERS), *_AFTER)
+_HEADINGS = (*_BEFORE, *(_CANDIDATE + mark for mark in DIGITS + LETTERS), *_AFTER)
 _LAYOUT = Layout({plain_key(each): each for each in _HEADINGS}, required=("answer", "reference"))
 
 _REACH = 160
@@ -37,10 +35,10 @@ _REACH = 160
 _NEIGHBOURS, _NEARBY = 12, 100
 """For texts that come without spans, a row keeps 12 other mentions, of the 100 on each side."""
 _START = attrgetter("start")
-_STRANGER, _NO_ANSWER = ("nil", "null", "none", "stranger"), ("", "?", "skip")
-_NEW = re.compile(r"new\s*:\s*(.+)", re.IGNORECASE)
 _BLANK = re.compile(r"[\s\x00-\x1f]")
 _SPAN = re.compile(r"(\d{1,9})-(\d{1,9})")
+
+_Held = Callable[[Document], Sequence[str | None]]
 
 logger = logging.getLogger(__name__)
 
@@ -56,7 +54,9 @@ class Question:
 
 
 @dataclass(frozen=True, slots=True)
-class _Answer:
+class _Row:
+    """A row that is answered."""
+
     line: int
     excerpt: Document
     """The context, with the one mention."""
@@ -66,6 +66,8 @@ class _Answer:
     neighbours: tuple[Mention, ...]
     source: tuple[str, str]
     """The path and the encoding of the texts."""
+    new_id: str
+    """Its entity, if it says that this is new."""
 
 
 def write_sheet(
@@ -78,7 +80,7 @@ def write_sheet(
     """Write CSV or Excel. `entities` describe the candidates, and `source` holds the documents."""
     known = {entity.id: entity for entity in entities}
     # Where ids are numbers, the answer 2 could be either.
-    marks = _LETTERS if any(id.isdigit() for id in known) else _DIGITS
+    marks = LETTERS if any(id.isdigit() for id in known) else DIGITS
     place = _relative(source, Path(path).parent)
     documents = {question.document.text: question.document for question in questions}
     keys = {text: text_key(text) for text in documents}
@@ -90,7 +92,7 @@ def write_sheet(
         return [
             *(rank, _BLANK.sub(" ", document.name(mention)), _context(document, mention)),
             *(question.answer, *cells, *[""] * (len(marks) - len(cells))),
-            *("NIL, an id, or new: ID", mention.asked, document.id, place),
+            *("NIL, id: ID, or new: ID", mention.asked, document.id, place),
             _reference(question, keys[document.text], ordered[document.text], encoding),
         ]
 
@@ -105,38 +107,29 @@ def is_sheet(source: Source) -> bool:
 
 
 def read_sheet(
-    source: Source, texts: Iterable[Document] = (), is_known: Callable[[str], bool] | None = None
+    source: Source,
+    texts: Iterable[Document] = (),
+    is_known: Callable[[str], bool] | None = None,
+    held: _Held = lambda document: (),
 ) -> list[Document]:
     """The documents of the rows that are answered, from `texts` or from where the sheet says.
 
-    An id that fails `is_known` has to be declared as new, so that a slip makes no entity.
+    `is_known` tells the ids of the KB, and `held` gives the labels that it has for a document.
     """
-    records = list(read_table(source, _LAYOUT))
-    declared = {new[1] for r in records if (new := _NEW.fullmatch(r.fields["answer"].strip()))}
-    answers: dict[int, dict[tuple[int, int], _Answer]] = {}
-    for record in records:
-        try:
-            if not (entity := _entity(record.fields)):
-                continue
-            if is_known and entity != NIL and entity not in declared and not is_known(entity):
-                raise InvalidRow(f"the KB has no id {show(entity)}; answer with {HOW_TO_ANSWER}")
-            answer = _answer(record, entity)
-            span = answer.mention.start, answer.mention.end
-            first = answers.setdefault(answer.key, {}).setdefault(span, answer)
-            if first.mention.entity != entity:
-                raise InvalidRow(f"row {first.line} gives this question another answer")
-        except InvalidRow as cause:
-            source.reject(record.line, cause)
+    rows = _read_rows(source, is_known)
+    by_text: dict[int, list[_Row]] = {}
+    for row in _without_taken_ids(source, rows, is_known, held) if is_known else rows:
+        by_text.setdefault(row.key, []).append(row)
 
-    places = {answer.source for own in answers.values() for answer in own.values()}
+    places = {row.source for own in by_text.values() for row in own}
     documents = []
     for candidates in (texts, *(_texts_at(source, *place) for place in sorted(places))):
-        for document in candidates if answers else ():
-            if own := answers.pop(text_key(document.text), None):
-                documents.append(_answered(source, document, own.values()))
-            if not answers:
+        for document in candidates if by_text else ():
+            if own := by_text.pop(text_key(document.text), None):
+                documents.append(_answered(source, document, own))
+            if not by_text:
                 break
-    excerpts = [answer.excerpt for own in answers.values() for answer in own.values()]
+    excerpts = [row.excerpt for own in by_text.values() for row in own]
     if excerpts:
         logger.warning(
             "The texts of %d answers have moved or changed, so only the sheet's contexts are read. "
@@ -191,30 +184,51 @@ def _reference(question: Question, key: int, mentions: Sequence[Mention], encodi
     return urlencode({name: value for name, value in fields.items() if value})
 
 
-def _entity(cells: Mapping[str, str]) -> str | None:
-    """The id, or NIL, that the cell `answer` stands for."""
-    answer = cells["answer"].strip()
-    offered = {
-        mark.lower(): cells[_CANDIDATE + mark].rpartition(_ID)[2].strip()
-        for mark in _DIGITS + _LETTERS
-        if _CANDIDATE + mark in cells
-    }
-    if answer.lower() in offered and not (answer.isalpha() and answer in offered.values()):
-        if not offered[answer.lower()]:
-            raise InvalidRow(f"the row has no candidate {answer}; answer with {HOW_TO_ANSWER}")
-        return offered[answer.lower()]
-    if answer and answer in offered.values():
-        return answer
-    if answer.lower() in _NO_ANSWER:
-        return None
-    if answer.lower() in _STRANGER or (answer == "0" and "1" in offered):
-        return NIL
-    if answer.lower().rstrip(" :") == "new":
-        raise InvalidRow("a new entity needs an id; write it as 'new: ID'")
-    return new[1] if (new := _NEW.fullmatch(answer)) else answer
+def _read_rows(source: Source, is_known: Callable[[str], bool] | None) -> list[_Row]:
+    """An id that the KB lacks has to be declared as new, so that a slip makes no entity."""
+    records = list(read_table(source, _LAYOUT))
+    declared = {new_id(record.fields["answer"]) for record in records}
+    is_id = is_known and (lambda id: id in declared or is_known(id))
+    rows: dict[tuple[int, int, int], _Row] = {}
+    for record in records:
+        offered = {
+            mark: record.fields[_CANDIDATE + mark].rpartition(_ID)[2].strip()
+            for mark in DIGITS + LETTERS
+            if _CANDIDATE + mark in record.fields
+        }
+        try:
+            if not (entity := read_answer(record.fields["answer"], offered, is_id)):
+                continue
+            if is_id and entity != NIL and not is_id(entity):
+                raise InvalidRow(f"the KB has no id {show(entity)}; answer with {HOW_TO_ANSWER}")
+            row = _row(record, entity)
+            first = rows.setdefault((row.key, row.mention.start, row.mention.end), row)
+            if first.mention.entity != entity:
+                raise InvalidRow(f"row {first.line} gives this question another answer")
+        except InvalidRow as cause:
+            source.reject(record.line, cause)
+    return list(rows.values())
 
 
-def _answer(record: Record, entity: str) -> _Answer:
+def _without_taken_ids(
+    source: Source, rows: list[_Row], is_known: Callable[[str], bool], held: _Held
+) -> Iterator[_Row]:
+    """The KB may have a `new` id only because it has learnt this very sheet before."""
+    known = [row for row in rows if row.new_id and is_known(row.new_id)]
+    learnt = {row.new_id for row in known if row.new_id in held(row.excerpt)}
+    taken = {row.new_id for row in known} - learnt
+    for row in rows:
+        if row.new_id in taken:
+            source.reject(
+                row.line,
+                f"the KB already has the id {show(row.new_id)}; write {show(f'id: {row.new_id}')} "
+                "for that entity, or give the new one another id",
+            )
+        else:
+            yield row
+
+
+def _row(record: Record, entity: str) -> _Row:
     cells = record.fields
     reference = {name: values[0] for name, values in parse_qs(cells["reference"].strip()).items()}
     spans = [Mention(int(a), int(b)) for a, b in _SPAN.findall(reference.get("spans", ""))]
@@ -239,8 +253,9 @@ def _answer(record: Record, entity: str) -> _Answer:
         date=reference.get("date", ""),
         origin=(key, mention.start - lead),
     )
+    declared = new_id(cells["answer"])
     source = cells.get("source", "").strip(), reference.get("encoding", "utf-8")
-    return _Answer(record.line, excerpt, key, mention, tuple(spans[1:]), source)
+    return _Row(record.line, excerpt, key, mention, tuple(spans[1:]), source, declared)
 
 
 def _mismatch(context: str) -> str:
@@ -260,20 +275,20 @@ def _texts_at(sheet: Source, path: str, encoding: str) -> Iterator[Document]:
                 yield from (row.document for row in rows)
 
 
-def _answered(source: Source, document: Document, answers: Iterable[_Answer]) -> Document:
+def _answered(source: Source, document: Document, rows: Iterable[_Row]) -> Document:
     mentions = {(m.start, m.end): replace(m, entity=None, asked="") for m in document.mentions}
-    for answer in answers:
-        name, seen = document.name(answer.mention), answer.excerpt.name(answer.excerpt.mentions[0])
+    for row in rows:
+        name, seen = document.name(row.mention), row.excerpt.name(row.excerpt.mentions[0])
         # Saving in a narrow code page changes the letters that it lacks, but no others.
         if len(name) != len(seen) or any(
             a != b for a, b in zip(name, seen, strict=True) if a.isascii() and a.isalnum()
         ):
-            source.reject(answer.line, _mismatch(answer.excerpt.text))
+            source.reject(row.line, _mismatch(row.excerpt.text))
             continue
-        for other in () if document.mentions else answer.neighbours:
+        for other in () if document.mentions else row.neighbours:
             if other.start < other.end <= len(document.text):
                 mentions.setdefault((other.start, other.end), other)
-        given = answer.mention
+        given = row.mention
         own = mentions.get((given.start, given.end), given)
         mentions[given.start, given.end] = replace(given, candidates=own.candidates)
     return replace(document, mentions=tuple(mentions[span] for span in sorted(mentions)))

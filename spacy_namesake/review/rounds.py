@@ -10,7 +10,8 @@ from ..formats import Labelled, Row, read_labelled
 from ..formats.files import SKIP_REMEDY, Source, extension, raise_faults
 from ..formats.jsonl import write_json
 from ..formats.labelled import document_fields
-from ..formats.sheet import HOW_TO_ANSWER, Question, is_sheet, read_sheet, write_sheet
+from ..formats.labels import HOW_TO_ANSWER
+from ..formats.sheet import Question, is_sheet, read_sheet, write_sheet
 from ..formats.tables import TABLE_EXTENSIONS
 from ..linker import Linker
 from ..pipeline.component import NamesakeLinker
@@ -67,7 +68,8 @@ def read_answers(
     source = Source(path, encoding)
     if not is_sheet(source):
         return read_labelled(path, encoding=encoding, skip_invalid=skip_invalid)
-    documents = read_sheet(source, (row.document for row in texts), lambda id: id in linker.kb)
+    given = (row.document for row in texts)
+    documents = read_sheet(source, given, lambda id: id in linker.kb, linker.labels)
     if not skip_invalid:
         raise_faults(source.faults, SKIP_REMEDY)
     return Labelled(documents, source.faults)

@@ -92,6 +92,7 @@ def test_what_discover_writes_can_be_added(namesake, own_pipeline, tmp_path, mar
     assert sorted(label[:5] for label in labels) == ["yoric", "zadok", "zadok"]
     assert "New entities: 2." in namesake("kb", "add", own_pipeline, output).out
     assert all(label in kb_in(own_pipeline) for label in labels)
+    assert "New entities: 0." in namesake("kb", "add", own_pipeline, output).out
 
 
 def test_no_output_overwrites_an_input(namesake, own_pipeline, tmp_path, test_documents):

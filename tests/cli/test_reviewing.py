@@ -64,6 +64,9 @@ def test_a_round_of_a_sheet_on_raw_texts(
     assert "has no answer" in namesake("learn", own_pipeline, sheet, status=1).err
     fill(Mercury="hermes")
     assert "no id 'hermes'" in namesake("learn", own_pipeline, sheet, status=1).err
+    fill(Mercury="new: nirvana-band")
+    for command in (["learn"], ["kb", "add"]):
+        assert "already has the id" in namesake(*command, own_pipeline, sheet, status=1).err
     assert contents(own_pipeline) == before
 
     fill(Mercury="new: hermes", Washington="NIL")
@@ -71,7 +74,8 @@ def test_a_round_of_a_sheet_on_raw_texts(
     if is_moved:
         texts = texts.rename(tmp_path / "elsewhere")
     assert {m.entity for d in read_labelled(sheet).documents for m in d.mentions} == {"hermes", NIL}
-    namesake("learn", own_pipeline, sheet)
+    for _ in range(2):
+        namesake("learn", own_pipeline, sheet)
     [row] = json_lines(namesake("link", own_pipeline, texts).out)
     assert [(m["entity"], m["reason"]) for m in row["mentions"]] == [
         ("hermes", "answered"),

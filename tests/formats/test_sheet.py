@@ -99,16 +99,82 @@ def test_texts_that_have_moved_are_given_or_made_do_without(sheet, documents, tm
     assert places == {(key, m.start, m.end, "1848") for m in documents[0].mentions}
 
 
+def offering(sheet, answers, ids):
+    return sheet(answers, [Entity(id, "Lee") for id in ids], [(id, 0.3) for id in ids])
+
+
 def test_candidates_have_letters_where_ids_are_numbers(sheet):
-    source = sheet(
-        ["b", "2", "1"], [Entity("2", "Ann"), Entity("007", "Bob")], [("2", 0.6), ("007", 0.3)]
-    )
+    source = offering(sheet, ["b", "id: 2", "ID:1"], ["2", "007"])
     assert labels(read_sheet(source)) == [["007", "2"], ["1"]]
 
 
 @pytest.mark.parametrize(
+    ("offered", "others", "answer", "forms"),
+    [
+        (["3", "4"], ["1"], "1", ["candidate A", "write 'A'", "'id: 1'"]),
+        (["3", "4"], None, "1", ["candidate A", "write 'A'", "'id: 1'"]),
+        (["3", "4"], None, "1.0", ["candidate A", "write 'A'", "'id: 1'"]),
+        (["2", "4"], [], "2", ["candidate B", "write 'B'", "'id: 2'"]),
+        (["3", "4"], ["0"], "0", ["a stranger", "NIL", "'id: 0'"]),
+        (["0", "4"], None, "0", ["a stranger", "NIL", "'id: 0'"]),
+        (["ann", "bob"], ["0"], "0", ["a stranger", "NIL", "'id: 0'"]),
+        (["ann", "bob"], ["2"], "2", ["candidate 2", "'id: bob'", "'id: 2'"]),
+        (["B", "A"], [], "A", ["candidate 1", "write '1'", "'id: A'"]),
+        (["7", "A"], [], "A", ["candidate A", "'id: 7'", "'id: A'"]),
+        (["ann", "bob"], ["None"], "None", ["a stranger", "NIL", "'id: None'"]),
+        (["ann", "bob"], ["skip"], "skip", ["no answer", "'id: skip'"]),
+    ],
+)
+def test_an_answer_with_two_meanings_is_refused(sheet, offered, others, answer, forms):
+    source = offering(sheet, [answer, "", ""], offered)
+    is_known = None if others is None else {*offered, *others}.__contains__
+    assert read_sheet(source, is_known=is_known) == []
+    [fault] = source.faults
+    assert all(form in fault for form in forms)
+
+
+@pytest.mark.parametrize(
+    ("offered", "answer", "entity"),
+    [
+        (["1", "4"], "1", "1"),
+        (["1", "4"], "3", "3"),
+        (["1", "4"], "4", "4"),
+        (["4", "3"], "id: 1", "1"),
+        (["4", "3"], "id: 0", "0"),
+        (["A", "B"], "B", "B"),
+        (["A", "B"], "2.0", "B"),
+        (["Nil", "B"], "Nil", "Nil"),
+        (["A", "B"], "id:9", "id:9"),
+    ],
+)
+def test_an_answer_with_one_meaning_is_taken(sheet, offered, answer, entity):
+    source = offering(sheet, ["", "", answer], offered)
+    is_known = {*offered, "0", "1", "3", "id:9"}.__contains__
+    assert (labels(read_sheet(source, is_known=is_known)), source.faults) == ([[entity]], [])
+
+
+@pytest.mark.parametrize("is_learnt", [False, True])
+def test_a_new_id_is_one_that_the_kb_lacks_or_got_from_this_sheet(sheet, is_learnt):
+    source = sheet(["new: bob", "id: bob", "new: bob"])
+
+    def held(document):
+        is_plain = document.name(document.mentions[0]) != "Lee"
+        return ["bob" if is_plain or (is_learnt and document.id == "b") else None]
+
+    read = labels(read_sheet(source, is_known=lambda id: id in ("ann", "bob"), held=held))
+    assert read == ([["bob", "bob"], ["bob"]] if is_learnt else [[None, "bob"]])
+    assert ["'id: bob'" in fault for fault in source.faults] == [True, True] * (not is_learnt)
+
+
+@pytest.mark.parametrize(
     ("answer", "cause"),
-    [("3", "no candidate 3"), ("yes", "the KB has no id 'yes'"), ("new", "'new: ID'")],
+    [
+        ("3", "no candidate 3"),
+        ("yes", "the KB has no id 'yes'"),
+        ("new", "'new: ID'"),
+        ("id: x", "the KB has no id 'x'"),
+        ("new: NIL", "names no id"),
+    ],
 )
 def test_a_slip_of_the_pen_makes_no_entity(sheet, answer, cause):
     source = sheet([answer, "cy", "New: cy"])
