@@ -12,6 +12,7 @@ from .entities import (
     write_entities,
 )
 from .labelled import FORMATS, Labelled, read_labelled, write_labelled
+from .labels import is_plain_id
 from .links import write_links
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "entities_from_spacy_kb",
     "find_shards",
     "is_entity_list",
+    "is_plain_id",
     "read_entities",
     "read_entity_list",
     "read_labelled",

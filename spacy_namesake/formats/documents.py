@@ -144,7 +144,7 @@ def _to_rows(
             document = read_document(source, record)
             row = to_row(record, document)
             mentions = [
-                reader.mention(record.line, document.text, span, labelled=False)
+                reader.mention(record, document.text, span, labelled=False)
                 for span in row.spans or ()
             ]
         except InvalidRow as cause:

@@ -30,9 +30,11 @@ _NO_VALUE = {"#N/A", "N/A", "n/a", "NA", "NULL", "null", "None", "nan", "NaN", "
 
 
 class Columns:
-    """Reads the rows of one list."""
+    """Reads the rows of one list. In one that `is_literal`, a value is just what it says."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_literal: bool = False) -> None:
+        self._no_value = set() if is_literal else _NO_VALUE
+        self._as_id = as_string if is_literal else as_id
         self._headings: tuple[str, ...] | None = None
         """Those of the last row."""
         self._fields: dict[str, str] = {}
@@ -56,7 +58,7 @@ class Columns:
             if (
                 value is None
                 or value == ""
-                or (type(value) is str and value in _NO_VALUE and field not in _LITERAL)
+                or (type(value) is str and value in self._no_value and field not in _LITERAL)
             ):
                 continue
             if field == "born" and _DEATH.match(str(value)):
@@ -73,7 +75,7 @@ class Columns:
                     self._unusable.setdefault(heading, []).append(str(cause))
                     extra.append((heading, _flat(value, heading)))
             elif field:
-                read = as_id if field == "id" else _flat if field == "type" else as_string
+                read = self._as_id if field == "id" else _flat if field == "type" else as_string
                 values[field] = read(value, field)
             elif text := _flat(value, heading):
                 extra.append((heading, text))
@@ -101,9 +103,9 @@ class Columns:
         return "\n".join([" ".join(["The list's columns.", *parts]), *notes]) if parts else ""
 
 
-def usable_entities(rows: Iterable[Any]) -> tuple[Entity, ...]:
+def usable_entities(rows: Iterable[Any], *, is_literal: bool = False) -> tuple[Entity, ...]:
     """The entities that a file of documents describes in passing, without those that are bad."""
-    columns, entities = Columns(), []
+    columns, entities = Columns(is_literal=is_literal), []
     for row in rows:
         with suppress(InvalidRow):
             entities.append(columns.entity(row))

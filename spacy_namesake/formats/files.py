@@ -47,6 +47,8 @@ class Record:
     """No other row adds mentions to this document, so it need not be held in memory."""
     is_register: bool = False
     """Its `entities` are the user's own list, and not the pages of a wiki."""
+    is_literal: bool = False
+    """This package wrote its ids, so `N/A` and `12.0` are ids like any other."""
 
 
 class InvalidRow(Exception):

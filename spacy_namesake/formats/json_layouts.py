@@ -26,8 +26,11 @@ def _own(record: Record) -> Record:
         require(fields, ("text", "mentions"))
     listed = fields.get("entities")  # Other tools keep their spans under this key.
     rows = listed if isinstance(listed, list) else ()
-    entities = usable_entities(row for row in rows if isinstance(row, dict) and "start" not in row)
-    return Record(record.line, dict(fields), entities, is_register=True)
+    described = (row for row in rows if isinstance(row, dict) and "start" not in row)
+    # The review page keeps an object under this key. A user's own `review` is a text or a mark.
+    is_literal = isinstance(fields.get("review"), dict)
+    entities = usable_entities(described, is_literal=is_literal)
+    return Record(record.line, dict(fields), entities, is_register=True, is_literal=is_literal)
 
 
 def _prodigy(record: Record) -> Record:

@@ -159,7 +159,7 @@ def _records(
         )
     if format == "csv" and is_sheet(source):
         answers = enumerate(map(document_fields, read_sheet(source)), 1)
-        return (Record(number, fields, whole=True) for number, fields in answers)
+        return (Record(number, fields, whole=True, is_literal=True) for number, fields in answers)
     if format in _READERS:
         return _READERS[format](source)
     return read_labelled_json(source, format)
@@ -200,10 +200,7 @@ class _Draft:
         """Take all of a row's mentions, or none if one is bad."""
         added: dict[tuple[int, int], Mention] = {}
         for span in given_spans(record.fields) or ():
-            # The formats that come whole are written by programs, whose ids may be any word.
-            mention = reader.mention(
-                record.line, document.text, span, labelled=True, typed=not record.whole
-            )
+            mention = reader.mention(record, document.text, span, labelled=True)
             place = start, end = mention.start, mention.end
             earlier = added.get(place) or self.mentions.get(place)
             if earlier is None or earlier.entity is None:

@@ -8,14 +8,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..records import ASKED, NIL, Mention
-from .files import InvalidRow, Source
+from .files import InvalidRow, Record, Source
+from .labels import TypedLabels
 from .validation import as_id, as_ids, as_spans, as_string, respelt, show
 
 _ENTITY_KEYS = ("entity", "kb_id", "entity_id", "qid")
 _KEYS = frozenset(("start", "end", "mention", "text", "label", "candidates", *_ENTITY_KEYS))
-_PLACEHOLDER = re.compile(r"none|null|nan|n/a|<na>|#[a-z/0]+[!?]|#n/a|#nv|[-–—?]+", re.IGNORECASE)
-_NAMIBIA = "NA"
-_COUNTRY_CODE = re.compile(r"[A-Z]{2}")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _HABITS = {
     (0, 1): "the ends are inclusive. Add 1 to each end",
@@ -35,13 +33,12 @@ class SpanReader:
         self._unnamed = 0
         self._mended: Counter[tuple[int, int]] = Counter()
         self._examples: dict[tuple[int, int], tuple[int, str]] = {}
-        self._namibia: int | None = None
-        self._has_country_codes = False
+        self._labels = TypedLabels(source)
 
     def mention(
-        self, line: int, text: str, span: Mapping[str, Any], *, labelled: bool, typed: bool = True
+        self, record: Record, text: str, span: Mapping[str, Any], *, labelled: bool
     ) -> Mention:
-        """Place a span by its offsets, or else by its name. Only `typed` labels can be slips."""
+        """Place a span by its offsets, or else by its name."""
         span = respelt(span, _KEYS)
         name = span.get("mention", span.get("text"))
         name = as_string(name, "the mention") if name else ""
@@ -49,12 +46,9 @@ class SpanReader:
         if not _fits(text, start, end, name):
             if cause := _misplaced(text, start, end, name):
                 raise InvalidRow(f"offsets {start} to {end} {cause}")
-            self._count(line, text, start, end)
+            self._count(record.line, text, start, end)
         self._unnamed += not name
-        entity = _label(span) if labelled else None
-        # The Nile is "Nil" in German.
-        if entity and typed and entity.casefold() != text[start:end].casefold():
-            entity = self._typed_label(line, entity)
+        entity = self._entity(record, span, text[start:end]) if labelled else None
         label, asked, listed = span.get("label"), span.get("asked"), span.get("candidates")
         # Sorted, because published candidate lists put the right answer first.
         candidates = None if listed in (None, "") else tuple(sorted(as_ids(listed, "candidates")))
@@ -71,8 +65,7 @@ class SpanReader:
                     f"{count:,} of {self._unnamed:,} spans cut a word, as {show(name)} does: it "
                     f"seems that {_HABITS[shift]}. If they are right, give each span's text too.",
                 )
-        if self._namibia is not None and not self._has_country_codes:
-            raise self._source.error(self._namibia, f"{_unclear(_NAMIBIA)}.")
+        self._labels.finish()
 
     def _count(self, line: int, text: str, start: int, end: int) -> None:
         if not (_cuts_word(text, start) or _cuts_word(text, end)):
@@ -84,16 +77,19 @@ class SpanReader:
                 if end - start > 2 and not (shift == (0, 1) and text[end] == "s"):
                     self._examples.setdefault(shift, (line, text[start:end]))
 
-    def _typed_label(self, line: int, entity: str) -> str:
-        if entity.upper() == NIL:
+    def _entity(self, record: Record, span: Mapping[str, Any], name: str) -> str | None:
+        for key in _ENTITY_KEYS:
+            if key in span:
+                break
+        else:
+            return None
+        if span[key] is None:
             return NIL
-        if _PLACEHOLDER.fullmatch(entity):
-            raise InvalidRow(_unclear(entity))
-        if entity == _NAMIBIA:
-            self._namibia = self._namibia or line
-        elif _COUNTRY_CODE.fullmatch(entity):
-            self._has_country_codes = True
-        return entity
+        id = (as_string if record.is_literal else as_id)(span[key], key)
+        # Programs write the formats that come whole, and the Nile is "Nil" in German.
+        if record.is_literal or record.whole or id.casefold() == name.casefold():
+            return id or None
+        return self._labels.read(record.line, id) or None
 
 
 def given_spans(fields: Mapping[str, Any]) -> list[dict[str, Any]] | None:
@@ -139,20 +135,6 @@ def holds(text: str, start: int, end: int, name: str) -> bool:
     """Whether a span holds a name, whatever the spaces and the Unicode normal form."""
     found = text[start:end] if 0 <= start < end <= len(text) else ""
     return found == name or _plain(found) == _plain(name)
-
-
-def _label(span: Mapping[str, Any]) -> str | None:
-    for key in _ENTITY_KEYS:
-        if key in span:
-            return NIL if span[key] is None else as_id(span[key], key) or None
-    return None
-
-
-def _unclear(label: str) -> str:
-    return (
-        f"the label {show(label)} could mean a stranger or no label; "
-        "write NIL for a stranger, and nothing for no label"
-    )
 
 
 def _place(text: str, span: Mapping[str, Any], name: str) -> tuple[int, int]:

@@ -100,7 +100,7 @@ def write_table(
         # A text cell needs no escape. But one that looks escaped does, as a workbook may have been
         # a CSV file, and the reader takes an escape off both.
         cells = (
-            [f"'{c}" if isinstance(c, str) and _is_escaped(c) else c for c in row] for row in rows
+            [f"'{c}" if isinstance(c, str) and unescaped(c) != c else c for c in r] for r in rows
         )
         write_workbook(path, header, cells, widths or {})
         return
@@ -113,6 +113,11 @@ def write_table(
             stream.write(separator.join(map(encoded, row)) + b"\r\n")
 
 
+def unescaped(cell: str) -> str:
+    """A cell without the `'` that keeps it from running as a formula."""
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
+
+
 def _encoded(value: object) -> bytes:
     cell = "" if value is None else str(value)
     if isinstance(value, str) and _FORMULA.match(cell):
@@ -120,10 +125,6 @@ def _encoded(value: object) -> bytes:
     if _NEEDS_QUOTES.search(cell):
         cell = '"' + cell.replace('"', '""') + '"'
     return cell.encode(errors="backslashreplace")
-
-
-def _is_escaped(cell: str) -> bool:
-    return cell[:1] == "'" and bool(_FORMULA.match(cell))
 
 
 def _records(source: Source, table: _Table, layout: Layout) -> Iterator[Record]:
@@ -147,7 +148,7 @@ def _records(source: Source, table: _Table, layout: Layout) -> Iterator[Record]:
             continue
         cells += [""] * (len(keys) - len(cells))
         fields = {
-            name: cell[1:] if _is_escaped(cell) else cell
+            name: unescaped(cell)
             for key, name, cell in zip(keys, names, cells, strict=False)
             if key or cell
         }
