@@ -160,7 +160,22 @@ def test_an_answer_comes_back_whatever_the_evidence(linker, marked, answer):
     )
 
 
-def test_an_answer_with_corrected_bounds_reaches_the_span_that_was_found(fast, marked):
-    taught = learn(fast, [marked("{Old Zadok Quill|chemist} met {Bo}.")])[0]
-    links = next(taught.link([marked("Old {Zadok Quill} met {Bo}.")]))
-    assert [link.reason for link in links] == ["answered", "no_candidate"]
+def test_retracting_gives_back_the_contexts_that_there_was_no_room_for(fast, marked):
+    few, many = (
+        [marked(f"{{Zed|zed}} saved {what} {n}.") for n in range(count)]
+        for what, count in (("shot", 60), ("penalty", 200))
+    )
+    linker = fast.add(few)[0]
+    crowded = linker.add(many)[0]
+    assert crowded.kb.context_counts(crowded.kb.find(["zed"])).tolist() == [64]
+    assert contents(crowded.retract(many)) == contents(linker)
+
+
+def test_no_label_is_contradicted(linker, marked):
+    document = marked("Goalkeeper {Zadok Quill|NIL} saved a penalty in the cup match.")
+    assert first_link(linker.add([document])[0], document).entity == NIL
+
+
+def test_an_answer_is_kept_though_the_paper_wants_two_mentions(core_linker, marked):
+    document = marked("{Ulla Brandt|ub} came.")
+    assert first_link(learn(core_linker("paper"), [document])[0], document).entity == "ub"

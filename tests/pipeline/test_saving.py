@@ -10,6 +10,7 @@ import spacy
 
 from spacy_namesake import Entity, NamesakeError
 from spacy_namesake.kb import storage
+from spacy_namesake.kb.statements import Statements
 from spacy_namesake.pipeline import folders
 from spacy_namesake.pipeline.folders import save
 
@@ -51,7 +52,24 @@ def test_another_pipeline_does_not_replace_an_edited_one(own_pipeline, contents,
     assert contents(own_pipeline.parent) == before
     other.get_pipe(LINKER).add(entities=[Entity("bo", "Bo Lind")])
     write(other, own_pipeline)
-    assert storage.read_folder(own_pipeline / LINKER).arrays["journal"].shape == (1, 4)
+    assert len(folders.load(own_pipeline)[1].core.kb.journal) == 1
+
+
+@SAVES
+def test_a_linker_that_was_fitted_anew_does_not_replace_the_answers_that_it_was_loaded_with(
+    own_pipeline, contents, marked, train_documents, write
+):
+    answer = marked(f"{{Mercury|{FREDDIE}}} has no moons.")
+    with folders.editing(own_pipeline) as linker:
+        linker.learn([answer])
+    before, nlp = contents(own_pipeline.parent), spacy.load(own_pipeline)
+    nlp.get_pipe(LINKER).fit(train_documents)
+    with pytest.raises(NamesakeError, match="mentions added or answered: 1"):
+        write(nlp, own_pipeline)
+    assert contents(own_pipeline.parent) == before
+    nlp.get_pipe(LINKER).fit([*train_documents, answer])
+    write(nlp, own_pipeline)
+    assert spacy.load(own_pipeline)(answer.text).ents[0].kb_id_ == FREDDIE
 
 
 def test_a_pickled_linker_knows_its_edits_and_its_folder(own_pipeline):
@@ -62,7 +80,7 @@ def test_a_pickled_linker_knows_its_edits_and_its_folder(own_pipeline):
     with pytest.raises(NamesakeError, match="has changed"):
         second.to_disk(own_pipeline / LINKER)
     with pytest.raises(NamesakeError, match="removed or merged away: 1"):
-        folders.check_output(own_pipeline, folders.Journal())
+        folders.check_output(own_pipeline, Statements.of_inputs())
 
 
 def test_build_and_adjust_refuse_before_they_work(

@@ -1,7 +1,7 @@
 import pytest
 
 from spacy_namesake.pipeline import folders
-from spacy_namesake.review.answers import AnswerFile
+from spacy_namesake.review.keeping import Keeper
 from spacy_namesake.review.pool import Pool
 from spacy_namesake.review.session import Session
 
@@ -11,8 +11,7 @@ def sit(own_pipeline, tmp_path):
     """`sit(documents)` begins a session, as the command would. Nothing runs in the background."""
 
     def session(documents):
-        file = AnswerFile(tmp_path / "answers.jsonl")
-        return Session(own_pipeline, folders.load(own_pipeline)[1], Pool.of(documents), file)
+        return Session(Keeper(own_pipeline, tmp_path / "answers.jsonl"), Pool.of(documents))
 
     return session
 

@@ -41,5 +41,5 @@ def test_an_answer_does_not_vouch_for_itself(judged):
 
 def test_training_labels_are_not_asked_about_and_are_no_sample(core_linker, train_documents):
     pool, linker = Pool.of(train_documents[:20]), core_linker("fast")
-    done = pool.held(linker, pool.links(linker))
+    done = pool.held(linker)
     assert len(done) >= 20 and Estimate.of(pool, linker, done).mentions.size == 0

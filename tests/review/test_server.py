@@ -29,8 +29,8 @@ def test_only_the_page_can_read_and_answer(sit, marked):
         assert send(path, answer, Origin="http://elsewhere.invalid").status == 403
         assert send(path, answer, type="text/plain").status == 415
         assert send(path, answer.replace("0", "-1")).status == 404
-        assert not session.file.path.exists()
+        assert not session.keeper.file.path.exists()
         assert send(path, answer, Origin=f"http://{url.netloc}").status == 200
-        assert session.file.path.exists()
+        assert session.keeper.file.path.exists()
     finally:
         server.shutdown()

@@ -1,6 +1,7 @@
 """Learning from a list and model-written texts that have no labels."""
 
 from dataclasses import replace
+from operator import attrgetter
 
 import pytest
 
@@ -99,7 +100,7 @@ def test_a_large_collection_is_sampled_and_its_rare_names_stay(marked, monkeypat
     texts = [marked(f"{{Marlowe}} wrote letter {n}.") for n in range(3000)]
     texts[1500:1502] = marked("{Lindqvist} wrote."), marked("{Nobody Else} wrote.")
     sample = sampling.draw_sample(texts, kb_of({"m": ["Edith Marlowe"], "l": ["Karl Lindqvist"]}))
-    assert (sample.total, len(sample.documents) <= 21, texts[1500] in sample.documents) == (
+    assert (len(sample.keys), len(sample.documents) <= 21, texts[1500] in sample.documents) == (
         3000,
         1,
         1,
@@ -116,3 +117,62 @@ def test_texts_that_name_nobody_teach_nothing(marked):
 def test_the_papers_methods_refuse_texts(texts):
     with pytest.raises(NamesakeError, match="learn only from labels"):
         build([], Settings.load("arnn"), entities=LISTED, texts=lambda _: texts)
+
+
+def guesses(linker):
+    """What each entity and stranger has from the texts."""
+    kb = linker.kb
+    columns = (kb.select(attrgetter(name), kb.stored_rows) for name in ("key", "documents"))
+    contexts = kb.context_counts(kb.stored_rows)
+    return {key: (round(float(n), 2), m) for key, n, m in zip(*columns, contexts, strict=True)}
+
+
+def test_texts_add_to_what_is_known_and_replace_only_their_own_guesses(taught, texts):
+    texts = [replace(document, involves=("ships",)) for document in texts]
+    whole = build([], FAST, entities=LISTED, texts=lambda _: texts)[0]
+    first = build([], FAST, entities=LISTED, texts=lambda _: texts[:20])[0]
+    for linker in (first, whole):
+        more = learn(linker, [], texts=lambda _: texts[15:])[0]
+        assert guesses(more) == guesses(whole)
+        assert len(more.kb.texts.involvements) == len(texts)
+
+
+def test_retracting_a_label_gives_back_the_guesses_that_it_hid(taught, texts):
+    labelled = [d.with_mentions([replace(d.mentions[0], entity=NIL)]) for d in texts[:30:2]]
+    added = taught[0].add(labelled)[0]
+    assert guesses(added) != guesses(taught[0])
+    for linker in (added, learn(added, [], texts=lambda _: texts)[0]):
+        assert guesses(linker.retract(labelled)) == guesses(taught[0])
+
+
+@pytest.mark.parametrize("name", ["Gideon Marlowe", "Marlowe, Gideon Arthur"])
+def test_an_entity_that_is_added_later_takes_over_from_its_stranger(taught, texts, marked, name):
+    opera = Entity("opera", name)
+    later = taught[0].add(entities=[opera])[0]
+    at_once = build([], FAST, entities=[*LISTED, opera], texts=lambda _: texts)[0]
+    assert guesses(later) == guesses(at_once)
+    for text in ("{Gideon Marlowe} came.", "Then {Marlowe} asked about the opera violins."):
+        assert answer(later, marked(text)) == "opera"
+    assert guesses(later.remove(["opera"])) == guesses(taught[0])
+
+
+@pytest.mark.parametrize("written", ["Mary A. Tolland", "Mary Toland", "Molly Tolland"])
+def test_so_does_one_whom_the_texts_wrote_a_little_differently(marked, written):
+    texts = [marked(f"Note {n}: {{{written}}} sold the farm.") for n in range(30)]
+    listed = [Entity("george", "George Tolland"), Entity("hugh", "Hugh Toland")]
+    linker = build([], FAST, entities=listed, texts=lambda _: texts)[0]
+    query = marked(f"Then {{{written}}} sold a cow.")
+    assert answer(linker, query) == NIL
+    assert answer(linker.add(entities=[Entity("mary", "Mary Tolland")])[0], query) == "mary"
+
+
+def test_a_label_that_gives_an_entity_a_strangers_name_ends_that_stranger(taught, marked):
+    linker = taught[0].add([marked("{Gideon Marlowe|grain} is his pen name.")])[0]
+    assert answer(linker, marked("{Gideon Marlowe} tuned the violins.")) == "grain"
+
+
+def test_merging_hands_the_guesses_over_and_removing_leaves_no_name(taught, marked):
+    merged = taught[0].merge("ships", ["grain"])
+    assert answer(merged, marked("Then {Marlowe} asked about the barley harvest.")) == "ships"
+    emptied = merged.add(entities=[Entity("bo", "Bo Lind")])[0].remove(["ships"])
+    assert b"Marlowe" not in b"".join(array.tobytes() for _, array in emptied.arrays())
