@@ -39,10 +39,9 @@ def corrections(
     is_nested = kb.of_examples(lambda each: each.is_nested, found.example).tolist()
     mentions = map(Mention, *found.place.span.T.tolist(), found.labels(kb))
     labels: dict[int, list[_Label]] = defaultdict(list)
-    for key, *label in zip(
-        found.place.document.tolist(), mentions, is_answer, is_nested, strict=True
-    ):
-        labels[key].append(_Label(*label))
+    keys = found.place.document.tolist()
+    for key, label in zip(keys, map(_Label, mentions, is_answer, is_nested), strict=True):
+        labels[key].append(label)
     return [
         _corrected(document, shift, labels[key], add_missing) if key in labels else None
         for document, (key, shift) in zip(documents, places, strict=True)

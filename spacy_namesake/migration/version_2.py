@@ -35,7 +35,7 @@ def upgraded(stored: Stored) -> Stored:
 
 def _journal(entries: Array) -> Journal:
     """An entry had its kind, a key, its entity's digest, and a digest of what was said."""
-    kind, key, entity, _ = entries.T
+    kind, key, entity = entries[:, 0], entries[:, 1], entries[:, 2]
     subject = np.where(kind == _RETRACTION, Subject.LABEL, kind).astype(np.uint8)
     return Journal(subject, np.where(np.isin(subject, (Subject.LABEL, Subject.ALIAS)), key, entity))
 

@@ -80,7 +80,7 @@ def test_a_pickled_linker_knows_its_edits_and_its_folder(own_pipeline):
     with pytest.raises(NamesakeError, match="has changed"):
         second.to_disk(own_pipeline / LINKER)
     with pytest.raises(NamesakeError, match="removed or merged away: 1"):
-        folders.check_output(own_pipeline, Statements.of_inputs())
+        folders.check_output(own_pipeline, Statements.of_inputs(entities=[Entity(FREDDIE)]))
 
 
 def test_build_and_adjust_refuse_before_they_work(

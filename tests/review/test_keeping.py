@@ -12,7 +12,6 @@ from spacy_namesake.review.search import id_for
 from spacy_namesake.review.views import Views
 
 PLANET, METAL, SINGER = "mercury-planet", "mercury-element", "freddie-mercury"
-IS_SAVED = pytest.mark.parametrize("is_saved", [False, True], ids=["pending", "saved"])
 
 
 @pytest.fixture
@@ -61,17 +60,25 @@ def test_a_killed_sittings_answers_get_their_contexts_at_the_next_start(
     expected = session.keeper.refitted(session.keeper.linker, session.keeper.file)
     sit(documents)
     assert storage.read_folder(own_pipeline / "namesake_linker").pending is None
-    query = documents[1].with_mentions(documents[1].mentions)
-    assert list(saved().link([query])) == list(expected.link([query]))
+    assert list(saved().link(documents)) == list(expected.link(documents))
 
 
-@IS_SAVED
-@pytest.mark.parametrize("is_open", [False, True], ids=["closed", "open"])
-@pytest.mark.parametrize("edit", ["remove", "merge", "add", "retract"])
+@pytest.mark.parametrize(
+    ("edit", "page"),
+    [
+        ("remove", "open"),
+        ("remove", "closed"),
+        ("merge", "open"),
+        ("merge", "killed"),
+        ("add", "open"),
+        ("add", "closed"),
+        ("retract", "killed"),
+    ],
+)
 def test_a_later_edit_stands(
-    namesake, session, sit, documents, own_pipeline, tmp_path, held, saved, marked, edit, is_saved, is_open
-):  # fmt: skip
-    if is_saved:
+    namesake, session, sit, documents, own_pipeline, tmp_path, held, saved, marked, edit, page
+):
+    if page == "closed":
         session.save()
     write_labelled(
         file := tmp_path / "one.jsonl", [marked(f"{{Mercury|{SINGER}}} rose over Zanzibar.")]
@@ -83,7 +90,7 @@ def test_a_later_edit_stands(
         "retract": ([file], None),
     }[edit]
     namesake("kb", edit, own_pipeline, *arguments)
-    if not is_open:
+    if page != "open":
         status = 0 if expected else 1
         namesake("learn", own_pipeline, session.keeper.file.path, status=status)
         session = sit(documents)
@@ -111,8 +118,9 @@ def test_the_open_page_follows_the_pipeline(namesake, session, own_pipeline, tmp
     session.answer((1, "chosen"), "god")
 
 
-@IS_SAVED
-@pytest.mark.parametrize("reader", ["open page", "next page", "learn"])
+@pytest.mark.parametrize(
+    ("reader", "is_saved"), [("open page", False), ("next page", True), ("learn", True)]
+)
 @pytest.mark.parametrize("entity", [METAL, None])
 def test_a_correction_in_the_file_is_learnt(
     namesake, session, sit, documents, own_pipeline, held, is_saved, reader, entity

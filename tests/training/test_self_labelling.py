@@ -171,8 +171,10 @@ def test_a_label_that_gives_an_entity_a_strangers_name_ends_that_stranger(taught
     assert answer(linker, marked("{Gideon Marlowe} tuned the violins.")) == "grain"
 
 
-def test_merging_hands_the_guesses_over_and_removing_leaves_no_name(taught, marked):
-    merged = taught[0].merge("ships", ["grain"])
+def test_merging_hands_the_guesses_over_and_removing_leaves_no_name(texts, marked):
+    merged = build([], FAST, entities=LISTED, texts=lambda _: texts[:24])[0].merge(
+        "ships", ["grain"]
+    )
     assert answer(merged, marked("Then {Marlowe} asked about the barley harvest.")) == "ships"
     emptied = merged.add(entities=[Entity("bo", "Bo Lind")])[0].remove(["ships"])
     assert b"Marlowe" not in b"".join(array.tobytes() for _, array in emptied.arrays())
