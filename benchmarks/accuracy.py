@@ -1,29 +1,30 @@
 """Error rates of the configs and the baselines, in each setting that a corpus allows.
 
-    python -m benchmarks.accuracy CORPORA/wiki CORPORA/letters@de --systems default fast
+    python -m benchmarks.accuracy CORPORA/wiki CORPORA/letters --systems default fast
 
-The settings are `labels` (with the list, if there is one, and the dev set), `list`, `texts` (the
-list and the documents of all splits, with spans and without labels) and `raw` (the same without
-spans, through the finder).
+`benchmarks.pipelines` describes the settings.
 """
 
-import argparse
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from spacy.language import Language
 
-from spacy_namesake import NIL, Document, Linker, Mention, Settings, build, evaluate
+from spacy_namesake import NIL, Document, Settings, build, evaluate
 from spacy_namesake.evaluation.metrics import most_probable_senses
-from spacy_namesake.finding.finder import find_names
 
 from . import spacy_linker
-from .corpora import Answers, Corpus, answers_of, rates, table
+from .commands import Row, corpus_parser, print_table
+from .corpora import Answers, Corpus, rates
+from .pipelines import SETTINGS, built, can_build, from_raw_text, linker_of
 
 SYSTEMS = ("default", "fast", "paper", "arnn", "most probable sense", "spaCy entity_linker")
-SETTINGS = ("labels", "list", "texts", "raw")
+_BASELINES = SYSTEMS[-2:]
+
+_SURE = 0.95
+HEADLINE = ("namesake_error", f"Namesakes that score {_SURE} or more", "Wrong among those")
 
 _OUTPUT = Path("output/benchmarks")
 _RESAMPLES = 1000
@@ -33,20 +34,23 @@ _COLUMNS = (
 )  # fmt: skip
 
 
-def built(config: str, corpus: Corpus, setting: str) -> Linker:
-    settings = Settings.load(config).for_language(corpus.lang)
-    if config == "paper":  # As published. Tuning BERT-base needs more than two cores can give.
-        return build(corpus.read("train"), Settings.load(config).updated({"tuning": {"steps": 0}}))[
-            0
+def headline(nlp: Language, corpus: Corpus, setting: str, split: str) -> Row:
+    """Each of `HEADLINE`, in percent. From raw text, a name that is not found has no score."""
+    documents = corpus.read(split)
+    if setting == "raw":
+        error = corpus.score(split, _through_the_finder(nlp, documents))["namesake_error"]
+        return error, None, None
+    links = list(linker_of(nlp).core.link(documents))
+    error = corpus.score(split, [[link.entity for link in own] for own in links])["namesake_error"]
+    is_sure, is_wrong = np.transpose(
+        [
+            ((link.score or 0) >= _SURE, link.entity != mention.entity)
+            for document, own in zip(documents, links, strict=True)
+            for mention, link in zip(document.mentions, own, strict=True)
+            if corpus.is_namesake(split, document, mention)
         ]
-    if setting == "labels":
-        train, dev = corpus.read("train"), corpus.read("dev")
-        return build(train, settings, entities=corpus.entities(), dev=dev)[0]
-    texts = {
-        "texts": lambda _: corpus.texts(),
-        "raw": lambda linker: _found(linker, corpus.texts(), corpus.lang),
-    }
-    return build([], settings, entities=corpus.entities(), texts=texts.get(setting))[0]
+    )
+    return error, 100 * is_sure.mean(), 100 * is_wrong[is_sure].mean() if is_sure.any() else None
 
 
 def run(system: str, corpus: Corpus, setting: str, split: str) -> list[object]:
@@ -55,19 +59,20 @@ def run(system: str, corpus: Corpus, setting: str, split: str) -> list[object]:
         nlp = spacy_linker.trained(corpus, _OUTPUT / corpus.name / "spacy")
         return [*_figures(corpus, split, spacy_linker.answers(nlp, documents)), "", ""]
     if system == "most probable sense":
-        kb = built("fast", corpus, setting).kb
+        kb = linker_of(built("fast", corpus, setting)).core.kb
         senses = iter(most_probable_senses(kb, [(d, m) for d in documents for m in d.mentions]))
         answers = [[next(senses) for _ in document.mentions] for document in documents]
         return [*_figures(corpus, split, answers), "", ""]
 
-    linker = built(system, corpus, setting)
+    if system == "paper":  # As published. Tuning BERT-base needs more than two cores can give.
+        untuned = Settings.load(system).updated({"tuning": {"steps": 0}})
+        linker = build(corpus.read("train"), untuned)[0]
+    else:
+        nlp = built(system, corpus, setting)
+        linker = linker_of(nlp).core
     seconds = f"{time.process_time() - started:.0f}"
     if setting == "raw":
-        return [
-            *_figures(corpus, split, _through_the_finder(linker, documents, corpus)),
-            "",
-            seconds,
-        ]
+        return [*_figures(corpus, split, _through_the_finder(nlp, documents)), "", seconds]
     evaluation = evaluate(linker, documents)
     links, gap = (j.link for j in evaluation.judged), evaluation.metrics()["calibration_error"]
     answers = [[next(links).entity if m.entity else NIL for m in d.mentions] for d in documents]
@@ -86,50 +91,41 @@ def _figures(corpus: Corpus, split: str, answers: Answers) -> list[object]:
     return [interval, wrong, unlinked, strangers, float(precision), all_error]
 
 
-def _found(linker: Linker, documents: Sequence[Document], lang: str) -> list[Document]:
-    spans = find_names([document.text for document in documents], linker.kb, language=lang)
-    return [
-        replace(document, mentions=tuple(Mention(*span) for span in own))
-        for document, own in zip(documents, spans, strict=True)
-    ]
-
-
-def _through_the_finder(linker: Linker, documents: Sequence[Document], corpus: Corpus) -> Answers:
+def _through_the_finder(nlp: Language, documents: Sequence[Document]) -> Answers:
     """A gold mention gets the link of the last name that was found in it, or else NIL."""
-    found = _found(linker, documents, corpus.lang)
     answers = []
-    for gold, document, ids in zip(documents, found, answers_of(linker, found), strict=True):
-        links = list(zip(document.mentions, ids, strict=True))[::-1]
+    for document, doc in zip(documents, from_raw_text(nlp, documents), strict=True):
+        found = [(ent.start_char, ent.end_char, ent.kb_id_) for ent in reversed(doc.ents)]
         answers.append(
             [
-                next((id for f, id in links if f.start < m.end and m.start < f.end), NIL)
-                for m in gold.mentions
+                next((id for start, end, id in found if start < m.end and m.start < end), NIL)
+                for m in document.mentions
             ]
         )
     return answers
 
 
+def _allows(system: str, corpus: Corpus, setting: str) -> bool:
+    if system in _BASELINES:
+        return setting == "labels" and corpus.has("train")
+    return can_build(system, corpus, setting)
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument("corpora", nargs="+", type=Corpus.parse)
-    parser.add_argument("--split", default="test", choices=("dev", "test"))
+    parser = corpus_parser(__doc__, split="test")
     parser.add_argument("--systems", nargs="+", default=SYSTEMS[:2], choices=SYSTEMS)
-    parser.add_argument("--settings", nargs="+", default=SETTINGS[:3], choices=SETTINGS)
+    parser.add_argument(
+        "--settings", nargs="+", default=("labels", "list", "texts"), choices=SETTINGS
+    )
     arguments = parser.parse_args()
-    print(table(_COLUMNS, []))
-    for setting in arguments.settings:
-        for corpus in filter(lambda corpus: corpus.allows(setting), arguments.corpora):
-            for system in arguments.systems:
-                if setting == "labels" or system in ("default", "fast"):
-                    row = [
-                        setting,
-                        corpus.name,
-                        system,
-                        *run(system, corpus, setting, arguments.split),
-                    ]
-                    print(table(_COLUMNS, [row]).rpartition("\n")[2], flush=True)
+    rows = (
+        [setting, corpus.name, system, *run(system, corpus, setting, arguments.split)]
+        for setting in arguments.settings
+        for corpus in arguments.corpora
+        for system in arguments.systems
+        if _allows(system, corpus, setting)
+    )
+    print_table(_COLUMNS, rows)
 
 
 if __name__ == "__main__":

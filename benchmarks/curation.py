@@ -6,30 +6,28 @@ python -m benchmarks.curation COMMAND ...
 import argparse
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import replace
 
 import numpy as np
 
 from spacy_namesake import (
     Document,
     Linker,
-    Mention,
     Settings,
     audit,
     build,
     discover,
 )
 
-from .corpora import Corpus, answers_of, table
+from .commands import Row, table
+from .corpora import Corpus, drawn, labelled_only, relabelled
 from .pollution import pollution
+from .screening import precision_and_recall
 from .synthetic import People, build_linker, stub_vectors
 
 WITHHELD = 0.3
 TWINNED = 0.1
-
-Row = Sequence[object]
 
 
 class Trial:
@@ -47,20 +45,19 @@ class Trial:
         return build(documents, self.settings)[0]
 
     def error(self, linker: Linker) -> float:
-        answers = answers_of(linker, self.corpus.read(self.split))
-        return self.corpus.score(self.split, answers)["namesake_error"]
+        return self.corpus.error(self.split, linker)
 
     def withhold(self, seed: int) -> tuple[Linker, set[str]]:
         """A linker that has never seen some of the entities, and their ids."""
         withheld = _draw(self.documents_of, WITHHELD, seed)
-        return self.build(_only(self.train, self.documents_of.keys() - withheld)), withheld
+        return self.build(labelled_only(self.train, self.documents_of.keys() - withheld)), withheld
 
     def edit(self) -> Row:
         """Error of a KB built at once, and of one built from 70% of the entities and added to."""
         errors = []
         for seed in self.seeds:
             linker, withheld = self.withhold(seed)
-            errors.append(self.error(linker.add(_only(self.train, withheld))[0]))
+            errors.append(self.error(linker.add(labelled_only(self.train, withheld))[0]))
         return self.error(self.build(self.train)), np.mean(errors), min(errors), max(errors)
 
     def discover(self) -> Row:
@@ -91,7 +88,7 @@ class Trial:
             linker = self.build(polluted)
             flags = {(s.document, s.start, s.end) for s in audit(linker, polluted).suspects}
             errors = self.error(linker), self.error(self.build(_without(polluted, flags)))
-            rows.append([len(planted), *_precision_and_recall(flags, planted), *errors])
+            rows.append([len(planted), *precision_and_recall(flags, planted), *errors])
         return *np.mean(rows, axis=0).tolist(), self.error(self.build(self.train))
 
     def twins(self) -> Row:
@@ -101,13 +98,13 @@ class Trial:
             large = [id for id, documents in self.documents_of.items() if len(documents) >= 4]
             chosen = _draw(large, TWINNED, seed)
             moved = {(id, d.id) for id in chosen for d in self.documents_of[id][::2]}
-            train = _relabelled(
+            train = relabelled(
                 self.train,
                 lambda d, m, moved=moved: f"{m.entity}~" if (m.entity, d.id) in moved else m.entity,
             )
             flags = {frozenset((t.keep, t.other)) for t in audit(self.build(train), train).twins}
             planted = {frozenset((id, f"{id}~")) for id in chosen}
-            rows.append([len(planted), *_precision_and_recall(flags, planted)])
+            rows.append([len(planted), *precision_and_recall(flags, planted)])
         return np.mean(rows, axis=0).tolist()
 
 
@@ -143,29 +140,11 @@ def time_to_add(size: int, config: str, repeats: int = 100) -> Row:
 
 
 def _draw(ids: Collection[str], share: float, seed: int) -> set[str]:
-    return set(np.random.default_rng(seed).permutation(sorted(ids))[: round(share * len(ids))])
-
-
-def _precision_and_recall(flags: set, planted: set) -> tuple[float, float]:
-    hits = 100 * len(flags & planted)
-    return hits / max(len(flags), 1), hits / len(planted)
-
-
-def _relabelled(
-    documents: Sequence[Document], label: Callable[[Document, Mention], str | None]
-) -> list[Document]:
-    return [
-        replace(d, mentions=tuple(replace(m, entity=label(d, m)) for m in d.mentions))
-        for d in documents
-    ]
-
-
-def _only(documents: Sequence[Document], ids: Collection[str]) -> list[Document]:
-    return _relabelled(documents, lambda _, m: m.entity if m.entity in ids else None)
+    return drawn(ids, round(share * len(ids)), seed)
 
 
 def _without(documents: Sequence[Document], places: set[tuple[str, int, int]]) -> list[Document]:
-    return _relabelled(
+    return relabelled(
         documents, lambda d, m: None if (d.id, m.start, m.end) in places else m.entity
     )
 

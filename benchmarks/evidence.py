@@ -1,9 +1,8 @@
 """What each kind of evidence is worth: the error when the ranker learns and links without it.
 
-python -m benchmarks.evidence CORPORA/cables CORPORA/letters@de --setting texts
+python -m benchmarks.evidence CORPORA/cables CORPORA/letters --setting texts
 """
 
-import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
 from unittest.mock import patch
@@ -13,8 +12,8 @@ import numpy as np
 from spacy_namesake.scoring import features, pairs
 from spacy_namesake.scoring.features.declaration import NAME
 
-from .accuracy import SETTINGS, built
-from .corpora import Corpus, answers_of, table
+from .commands import corpus_parser, table
+from .pipelines import built, linker_of
 
 
 @contextmanager
@@ -30,13 +29,9 @@ def hiding(kind: str) -> Iterator[None]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument("corpora", nargs="+", type=Corpus.parse)
-    parser.add_argument("--split", default="dev", choices=("dev", "test"))
+    parser = corpus_parser(__doc__, split="dev")
     parser.add_argument("--config", default="fast")
-    parser.add_argument("--setting", default="labels", choices=SETTINGS[:3])
+    parser.add_argument("--setting", default="labels", choices=("labels", "list", "texts"))
     arguments = parser.parse_args()
     declared = features.LEXICAL if arguments.config == "fast" else features.ALL
     rows = []
@@ -44,9 +39,8 @@ def main() -> None:
         errors = []
         for corpus in arguments.corpora:
             with hiding(kind):
-                linker = built(arguments.config, corpus, arguments.setting)
-                answers = answers_of(linker, corpus.read(arguments.split))
-            errors.append(corpus.score(arguments.split, answers)["namesake_error"])
+                linker = linker_of(built(arguments.config, corpus, arguments.setting)).core
+                errors.append(corpus.error(arguments.split, linker))
         rows.append([kind, *errors, float(np.mean(errors))])
     print(table(["without", *(corpus.name for corpus in arguments.corpora), "mean"], rows))
 

@@ -8,18 +8,15 @@ on the dev set and asked for each precision. A promise is broken if the rest fal
 `--keep 0.33` keeps a third of the entities, so that most mentions are strangers.
 """
 
-import argparse
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from spacy_namesake import NIL, Document, Linker, NamesakeError, Settings
-from spacy_namesake.formats import read_entities
-from spacy_namesake.training.build import build, calibrate
+from spacy_namesake import NIL, Document, Linker, Mention, NamesakeError, Settings, build, calibrate
 from spacy_namesake.training.outcomes import Outcomes
 
-from .corpora import Corpus, table
+from .commands import corpus_parser, table
+from .corpora import Corpus, labelled_only, relabelled
 
 PRECISIONS = (0.8, 0.9, 0.95)
 DEV_SHARE = 1 / 3
@@ -27,36 +24,28 @@ DEV_SHARE = 1 / 3
 
 def built(corpus: Corpus, config: str, keep: float, rng: np.random.Generator) -> Linker:
     """From the labels and the list, whichever the corpus has."""
-    train = corpus.read("train") if corpus.path("train").exists() else []
-    listed = read_entities(corpus.path("entities")) if corpus.path("entities").exists() else []
+    train, listed = corpus.pooled(["train"]), corpus.entities()
     ids = {m.entity for d in train for m in d.mentions if m.is_example} | {e.id for e in listed}
     kept = {id for id in sorted(ids) if rng.random() < keep}
-    documents = [labelled_only(d, [m.entity in kept for m in d.mentions]) for d in train]
+    documents = labelled_only(train, kept)
     settings = Settings.load(config).for_language(corpus.lang)
     return build(documents, settings, entities=[e for e in listed if e.id in kept])[0]
-
-
-def labelled_only(document: Document, kept: Sequence[bool]) -> Document:
-    pairs = zip(document.mentions, kept, strict=True)
-    return replace(document, mentions=tuple(m if k else replace(m, entity=None) for m, k in pairs))
 
 
 def split(
     documents: Sequence[Document], by: str, rng: np.random.Generator
 ) -> Iterator[list[Document]]:
     """The dev set, and then the rest."""
-    units = [
-        [
-            number if by == "document" else m.entity if m.is_example else d.name(m).casefold()
-            for m in d.mentions
-        ]
-        for number, d in enumerate(documents)
-    ]
-    is_dev = {unit: rng.random() < DEV_SHARE for own in units for unit in own}
+
+    def unit(document: Document, mention: Mention) -> object:
+        if by == "document":
+            return id(document)
+        return mention.entity if mention.is_example else document.name(mention).casefold()
+
+    is_dev = {unit(d, m): rng.random() < DEV_SHARE for d in documents for m in d.mentions}
     for side in (True, False):
-        parts = (
-            labelled_only(document, [is_dev[unit] == side for unit in own])
-            for document, own in zip(documents, units, strict=True)
+        parts = relabelled(
+            documents, lambda d, m, side=side: m.entity if is_dev[unit(d, m)] == side else None
         )
         yield [part for part in parts if any(m.entity for m in part.mentions)]
 
@@ -80,8 +69,7 @@ def trial(
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", nargs="+", type=Corpus.parse, metavar="FOLDER[@LANG]")
+    parser = corpus_parser(__doc__)
     parser.add_argument("--config", default="fast")
     parser.add_argument("--splits", type=int, default=20, help="Of each kind.")
     parser.add_argument("--keep", type=float, default=1, help="The share of entities in the KB.")
@@ -90,7 +78,7 @@ def main() -> None:
     for corpus in arguments.corpora:
         rng = np.random.default_rng(0)
         linker = built(corpus, arguments.config, arguments.keep, rng)
-        pooled = corpus.read("dev") + corpus.read("test")
+        pooled = corpus.pooled(["dev", "test"])
         for by in ("document", "entity"):
             # Shape (splits, precisions, 2).
             trials = np.array(

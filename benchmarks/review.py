@@ -1,44 +1,55 @@
 """What do a few answers gain, and does it matter which questions are asked?
 
-    python -m benchmarks.review watchlist cables letters@de --plot docs/plots/review.png
+    python -m benchmarks.review watchlist cables letters --plot docs/plots/review.png
 
 A linker is built from a corpus's list and the texts of all its splits. A simulated reviewer then
 answers questions on train and dev from their gold labels, and after each round the linker learns
 the answers and the texts. The error is measured on test, about which nothing is asked.
 """
 
-import argparse
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from spacy_namesake import Document, Linker, Settings
-from spacy_namesake.formats import read_entities
+from spacy_namesake import NIL, Document, Link, Linker, learn
 from spacy_namesake.review.pool import Pool
 from spacy_namesake.review.selection import Selector
-from spacy_namesake.training.build import Texts, build, learn
 
-from .corpora import Corpus, answers_of, table
+from .commands import Row, corpus_parser, table
+from .corpora import Corpus
+from .pipelines import built, linker_of
 
 STRATEGIES = ("review", "random")
+
+_JUDGED_SHARE = 0.05
+_JUDGED_ROUNDS = 3
+JUDGED = ("Answers", "Before", *(f"Round {n + 1}" for n in range(_JUDGED_ROUNDS)))
 
 Curves = dict[str, dict[str, list[float]]]
 """For each corpus and strategy, the error before the first round and after each."""
 
 
-def splits(corpus: Corpus, *names: str) -> list[Document]:
-    return [d for name in names if corpus.path(name).exists() for d in corpus.read(name)]
+def reviewer(gold: str, link: Link) -> str:
+    """A person can search the whole list."""
+    return gold
+
+
+def perfect_judge(gold: str, link: Link) -> str:
+    """It sees only the candidates, so it says "none of these" where they lack the entity."""
+    return gold if gold in dict(link.candidates) else NIL
 
 
 def rounds(
     linker: Linker,
     gold: Sequence[Document],
-    texts: Texts | None,
+    texts: Sequence[Document],
     totals: Sequence[int],
-    strategy: str,
+    *,
+    strategy: str = "review",
+    answer: Callable[[str, Link], str] = reviewer,
 ) -> Iterator[Linker]:
     """The linker after each of these numbers of answers. Only what has a gold label is asked."""
     pool, truth = (
@@ -48,35 +59,36 @@ def rounds(
     labels = [truth[d.text, m.start, m.end] for d in pool.documents for m in d.mentions]
     done = {number for number, label in enumerate(labels) if not label}
     for before, total in zip([0, *totals], totals, strict=False):
+        links = pool.links(linker)
         if strategy == "review":
-            asked = [
-                n for n, _ in Selector.of(pool, pool.links(linker)).turns(done, total - before)
-            ]
+            asked = [n for n, _ in Selector.of(pool, links).turns(done, total - before)]
         else:
             asked = list(islice(pool.drawn(done), total - before))
         done.update(asked)
-        linker, _ = learn(linker, pool.labelled({n: labels[n] for n in asked}), texts=texts)
+        answers = pool.labelled({n: answer(labels[n], links[n]) for n in asked})
+        linker, _ = learn(linker, answers, texts=(lambda _: texts) if texts else None)
         yield linker
+
+
+def judged_errors(linker: Linker, corpus: Corpus, split: str) -> Row:
+    """Each of `JUDGED`. The judge is asked about the whole collection, `split` included."""
+    gold = corpus.pooled()
+    limit = _JUDGED_SHARE * len(Pool.of(gold))
+    totals = [round(limit * (n + 1) / _JUDGED_ROUNDS) for n in range(_JUDGED_ROUNDS)]
+    taught = rounds(linker, gold, corpus.texts(), totals, answer=perfect_judge)
+    return totals[-1], *(corpus.error(split, each) for each in chain([linker], taught))
 
 
 def measure(
     corpus: Corpus, config: str, totals: Sequence[int], rereads: bool
 ) -> dict[str, list[float]]:
-    texts = [
-        replace(d, mentions=tuple(replace(m, entity=None) for m in d.mentions))
-        for d in splits(corpus, "train", "dev", "test")
-    ]
-    settings = Settings.load(config).for_language(corpus.lang)
-    start, _ = build(
-        [], settings, entities=read_entities(corpus.path("entities")), texts=lambda _: texts
-    )
-
-    def error(linker: Linker) -> float:
-        return corpus.score("test", answers_of(linker, corpus.read("test")))["namesake_error"]
-
-    again: Texts | None = (lambda _: texts) if rereads else None
-    gold, first = splits(corpus, "train", "dev"), error(start)
-    return {s: [first, *map(error, rounds(start, gold, again, totals, s))] for s in STRATEGIES}
+    start = linker_of(built(config, corpus, "texts")).core
+    gold, texts = corpus.pooled(["train", "dev"]), corpus.texts() if rereads else []
+    error = partial(corpus.error, "test")
+    first = error(start)
+    return {
+        s: [first, *map(error, rounds(start, gold, texts, totals, strategy=s))] for s in STRATEGIES
+    }
 
 
 def plot(curves: Curves, totals: Sequence[int], path: Path) -> None:
@@ -93,8 +105,7 @@ def plot(curves: Curves, totals: Sequence[int], path: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", nargs="+", type=Corpus.parse, metavar="FOLDER[@LANG]")
+    parser = corpus_parser(__doc__)
     parser.add_argument("--config", default="default")
     parser.add_argument(
         "--totals", nargs="+", type=int, default=[25, 50, 100, 150, 200], help="After each round."

@@ -24,7 +24,7 @@ from spacy_namesake.formats import write_labelled
 from spacy_namesake.kb import storage
 from spacy_namesake.pipeline import folders
 
-from .corpora import table
+from .commands import table
 from .synthetic import People, build_linker, stub_vectors
 
 Figures = dict[str, object]

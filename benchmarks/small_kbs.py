@@ -3,7 +3,6 @@
 python -m benchmarks.small_kbs CORPORA/wiki CORPORA/senses [--examples 5] [--kbs 10]
 """
 
-import argparse
 import random
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,7 +12,8 @@ import numpy as np
 
 from spacy_namesake import Document, Mention, Settings, build
 
-from .corpora import Corpus, table
+from .commands import corpus_parser, table
+from .corpora import Corpus
 
 _FEWEST_QUERIES = 3
 _MOST_QUERIES = 20
@@ -48,11 +48,7 @@ def _alone(occurrences: list[Occurrence]) -> list[Document]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument("corpora", nargs="+", type=Corpus.parse)
-    parser.add_argument("--split", default="test", choices=("dev", "test"))
+    parser = corpus_parser(__doc__, split="test")
     parser.add_argument("--configs", nargs="+", default=["default", "fast"])
     parser.add_argument("--examples", type=int, default=5)
     parser.add_argument("--kbs", type=int, default=10, help="For each corpus.")

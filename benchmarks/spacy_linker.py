@@ -5,7 +5,6 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,14 +17,13 @@ from spacy.training import Example
 from spacy.util import fix_random_seed, minibatch
 from spacy.vocab import Vocab
 
-from spacy_namesake import Document, Runtime, Settings
+from spacy_namesake import Document, Runtime, Settings, write_labelled
 from spacy_namesake.encoding.base import unit
-from spacy_namesake.formats import write_labelled
 from spacy_namesake.kb.intake import Part
 from spacy_namesake.text.batch import Batch
 from spacy_namesake.training import transformer
 
-from .corpora import Answers, Corpus
+from .corpora import Answers, Corpus, unlabelled
 
 _WIDTH = 64
 _EPOCHS = 12
@@ -34,13 +32,8 @@ _SECONDS = 100
 
 def as_docs(documents: Sequence[Document], vocab: Vocab, *, labelled: bool = False) -> list[Doc]:
     """Fresh Docs whose entities are the mentions, and whose sentences are set."""
-    if not labelled:
-        documents = [
-            replace(d, mentions=tuple(replace(m, entity=None) for m in d.mentions))
-            for d in documents
-        ]
     with tempfile.TemporaryDirectory() as folder:
-        write_labelled(Path(folder, "docs.spacy"), documents)
+        write_labelled(Path(folder, "docs.spacy"), documents if labelled else unlabelled(documents))
         docs = list(DocBin().from_disk(Path(folder, "docs.spacy")).get_docs(vocab))
     return list(spacy.pipeline.Sentencizer(overwrite=True).pipe(docs))
 

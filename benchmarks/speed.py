@@ -1,20 +1,19 @@
 """The speed of linking beside spaCy's `entity_linker`, of starting and of building, in one run.
 
-    python -m benchmarks.speed CORPORA/wiki CORPORA/diary@de [--baseline CHECKOUT] [--backends]
+    python -m benchmarks.speed CORPORA/wiki CORPORA/diary [--baseline CHECKOUT] [--backends]
 
 Every figure is wall-clock time in a fresh process, so run it on an idle machine.
 """
 
-import argparse
-import gc
 import json
-import os
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import spacy
@@ -22,47 +21,77 @@ import spacy
 from spacy_namesake.pipeline import folders
 
 from . import spacy_linker
-from .corpora import Corpus, answers_of, table
+from .commands import Row, corpus_parser, table
+from .corpora import Corpus, answers_of
+from .pipelines import Pipelines
+from .timing import ONE_THREAD, calls, mentions, per_second, raw_texts
+
+LINKING = (
+    "Mentions/s", "spaCy's linker", "Over spaCy's", "Over spaCy's, on one thread",
+    "Sentences/s, one a call", "spaCy's, one a call",
+)  # fmt: skip
+SCREENING = ("Documents/s", "spaCy's `entity_ruler`", "Over spaCy's")
 
 _OUTPUT = Path("output/benchmarks/speed").absolute()
 _NAMESAKE = sys.executable, "-m", "spacy_namesake"
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
-_WARM_UP_DOCUMENTS = 20
 _STARTS = 3
 
 Figures = dict[str, float | None]
 
 
-def time_pipe(folder: str, corpus_folder: str) -> None:
-    """Load, warm up on dev, wait for a line, and print the mentions a second on the test split."""
-    nlp, corpus = spacy.load(folder, exclude=["namesake_finder"]), Corpus(Path(corpus_folder))
-    list(nlp.pipe(spacy_linker.as_docs(corpus.read("dev")[:_WARM_UP_DOCUMENTS], nlp.vocab)))
-    docs = spacy_linker.as_docs(corpus.read("test"), nlp.vocab)
-    gc.collect()
-    print("ready", flush=True)
-    sys.stdin.readline()
-    started = time.perf_counter()
-    linked = list(nlp.pipe(docs))
-    print(sum(len(doc.ents) for doc in linked) / (time.perf_counter() - started))
+class Pace(NamedTuple):
+    """The mentions a second of a pipeline and of spaCy's linker, and the first over the second."""
+
+    ours: float
+    theirs: float
+    ratio: float
+    ratio_on_one_thread: float
 
 
-def pipe_speed(
-    corpus: Corpus, name: str, variables: Mapping[str, str] = {}, processes: int = 1
-) -> float:
-    """The mentions a second of the slowest of some processes that link at the same time."""
-    script = "import sys, benchmarks.speed; benchmarks.speed.time_pipe(*sys.argv[1:])"
-    command = sys.executable, "-c", script, _OUTPUT / corpus.name / name, corpus.folder
-    pipe, environment = subprocess.PIPE, {**os.environ, **variables}
-    children = [
-        subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment)
-        for _ in range(processes)
-    ]
-    for child in children:
-        child.stdout.readline()
-    for child in children:
-        child.stdin.write(b"\n")
-        child.stdin.flush()
-    return min(float(child.communicate()[0]) for child in children)
+def beside_spacy(corpus: Corpus, split: str, peer: Path, saved: Sequence[Path]) -> Iterator[Pace]:
+    """The pace of each pipeline. spaCy's linker has one thread, as more do not help it."""
+    spacy_linker.untrained(corpus).to_disk(peer)
+    theirs = per_second(mentions, peer, corpus, split, variables=ONE_THREAD)
+    for folder in saved:
+        ours = per_second(mentions, folder, corpus, split)
+        lone = per_second(mentions, folder, corpus, split, variables=ONE_THREAD)
+        yield Pace(ours, theirs, ours / theirs, lone / theirs)
+
+
+def linking_rows(
+    pipelines: Pipelines, corpora: Sequence[Corpus], configs: Sequence[str], split: str
+) -> Iterator[Row]:
+    """Each of `LINKING` for each corpus and config, and then each config's mean and worst."""
+    paces: dict[str, list[Pace]] = {}
+    for corpus in corpora:
+        peer = pipelines.scratch / f"entity_linker-{corpus.name}"
+        ours = [pipelines.folder(config, corpus, "labels") for config in configs]
+        call_rate = cache(partial(per_second, calls, corpus=corpus, split=split))
+        timed = beside_spacy(corpus, split, peer, ours)
+        for config, folder, pace in zip(configs, ours, timed, strict=True):
+            paces.setdefault(config, []).append(pace)
+            yield corpus.name, config, *pace, call_rate(folder), call_rate(peer)
+    for name, summary in (("geometric mean", statistics.geometric_mean), ("worst", min)):
+        for config, own in paces.items():
+            ratios = summary(p.ratio for p in own), summary(p.ratio_on_one_thread for p in own)
+            yield name, config, None, None, *ratios, None, None
+
+
+def screening_rows(
+    pipelines: Pipelines, corpora: Sequence[Corpus], configs: Sequence[str]
+) -> Iterator[Row]:
+    """Each of `SCREENING`: the finder and the linker, and spaCy's ruler with the same names."""
+    for corpus in corpora:
+        nlp, peer = spacy.blank(corpus.lang), pipelines.scratch / f"entity_ruler-{corpus.name}"
+        names = ((e.id, name) for e in corpus.entities() for name in (e.name, *e.aliases) if name)
+        patterns = [{"label": "NAME", "pattern": name, "id": id} for id, name in names]
+        nlp.add_pipe("entity_ruler").add_patterns(patterns)
+        nlp.to_disk(peer)
+        ours = [pipelines.folder(config, corpus, "list") for config in configs]
+        theirs = per_second(raw_texts, peer, corpus)
+        for config, folder in zip(configs, ours, strict=True):
+            rate = per_second(raw_texts, folder, corpus)
+            yield corpus.name, config, rate, theirs, f"{rate / theirs:.2f}"
 
 
 def build_seconds(corpus: Corpus, config: str, baseline: Path | None = None) -> float:
@@ -74,19 +103,19 @@ def build_seconds(corpus: Corpus, config: str, baseline: Path | None = None) -> 
 
 
 def corpus_figures(corpus: Corpus, baseline: Path | None) -> Figures:
-    spacy_linker.untrained(corpus).to_disk(_OUTPUT / corpus.name / "spacy")
     builds = {config: build_seconds(corpus, config) for config in ("default", "fast")}
     earlier = baseline and build_seconds(corpus, "default", baseline)
-    default, fast = (pipe_speed(corpus, name) for name in ("default", "fast"))
-    peer, lone = (pipe_speed(corpus, name, _ONE_THREAD) for name in ("spacy", "default"))
+    peer, *ours = (_OUTPUT / corpus.name / name for name in ("spacy", *builds))
+    default, fast = beside_spacy(corpus, "test", peer, ours)
+    shared = per_second(mentions, ours[0], corpus, processes=2)
     return {
-        "spaCy's linker, mentions/s": round(peer),
-        "`default`, mentions/s": round(default),
-        "`fast`, mentions/s": round(fast),
-        "`default` / spaCy": default / peer,
-        "`default` / spaCy, on one thread": lone / peer,
-        "`fast` / spaCy": fast / peer,
-        "Time of two processes at once / one": default / pipe_speed(corpus, "default", processes=2),
+        "spaCy's linker, mentions/s": round(default.theirs),
+        "`default`, mentions/s": round(default.ours),
+        "`fast`, mentions/s": round(fast.ours),
+        "`default` / spaCy": default.ratio,
+        "`default` / spaCy, on one thread": default.ratio_on_one_thread,
+        "`fast` / spaCy": fast.ratio,
+        "Time of two processes at once / one": default.ours / shared,
         "`default` build, s": builds["default"],
         "`fast` build, s": builds["fast"],
         "`default` build / the baseline's, %": earlier and 100 * builds["default"] / earlier,
@@ -137,14 +166,11 @@ def _row(name: str, columns: Sequence[Figures]) -> list[object]:
         if known
         else ""
     )
-    return [name, *("" if figure is None else figure for figure in figures), mean]
+    return [name, *figures, mean]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument("corpora", nargs="+", type=Corpus.parse)
+    parser = corpus_parser(__doc__)
     parser.add_argument("--baseline", type=Path, help="another version, to compare builds with")
     parser.add_argument("--baseline-on", nargs="+", help="the corpora that it builds, if not all")
     parser.add_argument("--backends", action="store_true", help="also compare their links")

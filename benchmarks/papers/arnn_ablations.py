@@ -1,6 +1,5 @@
 """Run the noisy-text paper's experiments: its tables 1, 2 and 4, from train to test."""
 
-from argparse import ArgumentParser
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +10,8 @@ import numpy as np
 from spacy_namesake import Settings, build, evaluate, read_labelled
 from spacy_namesake.kb import storage
 
-from ..corpora import Corpus, table
+from ..commands import corpus_parser, table
+from ..corpora import Corpus
 from .results import plot_runs, run_script, write
 
 _TREES = {"trees": 10_000}
@@ -52,8 +52,7 @@ def measure(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", nargs="+", type=Corpus.parse, metavar="CORPUS")
+    parser = corpus_parser(__doc__)
     parser.add_argument("--adapt-from", type=Path, help="labelled mentions to train on first")
     parser.add_argument("--width", type=int, default=64, help="the paper's is 300")
     parser.add_argument("--seeds", type=int, default=3, choices=range(1, 101), metavar="N")

@@ -1,6 +1,5 @@
 """Ask whether the arnn score would help a ranker, by stacking the two within the dev split."""
 
-from argparse import ArgumentParser
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,7 +10,8 @@ from sklearn.model_selection import GroupKFold
 from spacy_namesake import NIL, Settings, build, evaluate
 from spacy_namesake.evaluation.metrics import Judged
 
-from ..corpora import Corpus, table
+from ..commands import corpus_parser, table
+from ..corpora import Corpus
 from .results import run_script
 
 _FOLDS = 5
@@ -56,8 +56,7 @@ def stacked_error(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", nargs="+", type=Corpus.parse, metavar="CORPUS")
+    parser = corpus_parser(__doc__)
     parser.add_argument("--configs", nargs="+", default=["fast", "default"])
     parser.add_argument("--width", type=int, default=64, help="of the arnn network")
     options = parser.parse_args(arguments)

@@ -2,24 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from spacy_namesake import Document, Mention
 
+from ..corpora import relabelled
+
 Documents = Sequence[Document]
-
-
-def relabelled(
-    documents: Documents, label: Callable[[Document, Mention], str | None]
-) -> list[Document]:
-    """The spans stay, so that the encoder's input does too."""
-    return [
-        replace(d, mentions=tuple(replace(m, entity=label(d, m)) for m in d.mentions))
-        for d in documents
-    ]
 
 
 def sizes(documents: Documents) -> Counter[str | None]:

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from spacy_namesake import NIL, Settings, read_labelled
 
+from ..corpora import labelled_only, relabelled
 from .bench import Bench
-from .labels import every_match, relabelled
+from .labels import every_match
 from .results import run_script
 from .sweeps import Study, run
 
@@ -18,7 +19,7 @@ def study_of(entities: Path, news: Path, backlinks: Path) -> Study:
     )
     # The paper evaluates on links to the pages of Entities. Any other link is only context.
     ids = {page.id for page in pages}
-    linked = relabelled(linked, lambda _, m: m.entity if m.entity in ids else None)
+    linked = labelled_only(linked, ids)
     others = relabelled(pages, lambda _, m: None if m.entity else NIL)
     return Study(pages, {"News": in_news, "Backlinks": linked}, others, [*map(every_match, pages)])
 

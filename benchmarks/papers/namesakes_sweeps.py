@@ -1,10 +1,10 @@
 """Run the Namesakes paper's experiments: the KB is from train, and the mentions are from test."""
 
-from argparse import ArgumentParser
 from pathlib import Path
 
 from spacy_namesake import Settings
 
+from ..commands import corpus_parser
 from ..corpora import Corpus
 from .bench import Bench
 from .labels import any_bearer, at_least, every_match, not_in
@@ -21,8 +21,7 @@ def study_of(corpus: Corpus) -> Study:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", nargs="+", type=Corpus.parse, metavar="CORPUS")
+    parser = corpus_parser(__doc__)
     parser.add_argument("--encoder", default=Settings.load("paper").encoder.name)
     parser.add_argument("--tuned", help="the same after `namesake tune`: used, and compared")
     parser.add_argument("--output", type=Path, default=Path("output/experiments/namesakes"))

@@ -12,7 +12,7 @@ import numpy as np
 from spacy_namesake import NamesakeError
 from spacy_namesake.evaluation.metrics import Evaluation
 
-from ..corpora import table
+from ..commands import table
 
 try:
     from matplotlib.figure import Figure
