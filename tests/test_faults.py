@@ -13,6 +13,7 @@ import torch
 
 from spacy_namesake import Settings, build
 from spacy_namesake.base import atomic
+from spacy_namesake.base.receipts import EditedError, Guard
 from spacy_namesake.cli import main
 from spacy_namesake.kb import storage
 from spacy_namesake.pipeline import folders
@@ -105,6 +106,34 @@ def test_a_folder_whose_writer_is_killed_at_every_step(
         if finished:
             break
     assert seen == {(b"old", b"old"), (b"new", b"new")}
+
+
+@pytest.mark.parametrize("old", [b"ours", b"unknown", b"edited"])
+def test_a_guarded_output_whose_writer_is_killed_at_every_step(tmp_path, old):
+    path = tmp_path / "folder" / "out"
+
+    def write(content, **options):
+        guard = Guard(path, "link", replaces_unknown=True, **options)
+        with guard.writing(), atomic.replacing_file(path) as file:
+            file.write(content)
+
+    seen = set()
+    for step in count():
+        shutil.rmtree(path.parent, ignore_errors=True)
+        write(b"ours")
+        path.write_bytes(old)
+        if old == b"unknown":
+            shutil.rmtree(path.with_name(".receipts"))
+        finished = run_killed(lambda: write(b"new", discard_edits=True), tmp_path, step)
+        seen.add(left := path.read_bytes())
+        if left == b"edited":
+            with pytest.raises(EditedError):
+                write(b"again")
+        else:
+            write(b"again")
+        if finished:
+            break
+    assert seen == {old, b"new"}
 
 
 @pytest.mark.slow

@@ -8,8 +8,9 @@ import ctypes
 import os
 import shutil
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,6 +19,9 @@ from ..errors import NamesakeError
 SCRATCH_PREFIX = ".namesake-"
 
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
+
+_Hook = Callable[[Path], AbstractContextManager[object]]
+_hooks: ContextVar[dict[Path, _Hook]] = ContextVar("hooks")
 
 
 class WriteError(NamesakeError, OSError):
@@ -45,8 +49,19 @@ def replacing_file(path: str | Path) -> Iterator[BinaryIO]:
                 shutil.copymode(target, new)
             yield file
         _sync(new)
-        new.replace(target)
-        _sync(target.parent)
+        with _hooks.get({}).get(target, nullcontext)(new):
+            new.replace(target)
+            _sync(target.parent)
+
+
+@contextmanager
+def around_rename(path: Path, hook: _Hook) -> Iterator[None]:
+    """In this block, `replacing_file(path)` renames its finished file inside `hook(that file)`."""
+    token = _hooks.set({**_hooks.get({}), path.resolve(): hook})
+    try:
+        yield
+    finally:
+        _hooks.reset(token)
 
 
 @contextmanager

@@ -36,6 +36,7 @@ def convert(
         str | None, Option(help="Split 80/10/10 by this field. A URL counts by its domain.")
     ] = None,
     seed: Annotated[int, Option(help="For --split-by.")] = 0,
+    discard_edits: options.DiscardEdits = False,
     encoding: options.Encoding = "utf-8",
     skip_invalid: options.SkipInvalid = False,
 ) -> None:
@@ -52,6 +53,7 @@ def convert(
         ambiguous_only=ambiguous_only,
         split_by=split_by,
         seed=seed,
+        discard_edits=discard_edits,
     )
     options.report_skipped(*result.skipped)
     for path, documents in result.documents.items():

@@ -98,6 +98,7 @@ def discover(
         Option(help="Write the proposals here for `kb add`: a sheet (.csv, .xlsx) or JSON lines."),
     ] = None,
     top: Top = 20,
+    discard_edits: options.DiscardEdits = False,
     threshold: options.Threshold = None,
     device: options.Device = None,
     encoding: options.Encoding = "utf-8",
@@ -111,11 +112,14 @@ def discover(
     from ..evaluation.excerpts import Excerpt
     from ..formats import read_rows
     from ..pipeline import folders
+    from ..review.rounds import guard_answers
     from .rows import link_rows
 
     on_invalid = options.report_skipped if skip_invalid else None
     rows = read_rows(source, encoding=encoding, on_invalid=on_invalid)
     nlp, linker = folders.load(pipeline, threshold=threshold, device=device)
+    guard = guard_answers(output, "discover", linker.core, discard_edits=discard_edits)
+    guard.check()
     linked = [
         (document, links)
         for _, document, links in link_rows(nlp, linker, progress(rows, "Linking"))
@@ -129,7 +133,8 @@ def discover(
         lines.append(f"  {proposal.mentions:>4,}  {proposal.id} ({proposal.name}){rival}")
         lines += [f"        {Excerpt.of(d, d.mentions[0])}" for d in proposal.documents[:2]]
     if output:
-        write_proposals(output, proposals, linked, linker.core, source, encoding)
+        with guard.writing():
+            write_proposals(output, proposals, linked, linker.core, source, encoding)
         lines += ["", f"Saved {output}. Check it, and then give it to `namesake kb add`."]
     _show(lines)
 

@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from ..base.atomic import refuse_overwrite
+from ..base.receipts import Guard
 from ..errors import NamesakeError
 from ..records import MAX_CANDIDATES
 from . import options
@@ -49,6 +50,7 @@ def link(
             help="Also find the names that the input does not mark. In TEI, tag them.",
         ),
     ] = False,
+    discard_edits: options.DiscardEdits = False,
     threshold: options.Threshold = None,
     device: options.Device = None,
     scheduler: options.Scheduler = None,
@@ -63,17 +65,18 @@ def link(
         raise NamesakeError(
             "--scheduler links a folder of shards. Give one as INPUT, and another as --output."
         )
-    if (
-        output
-        and not is_sharded
-        and source.suffix.lower() in (".xml", ".tei")
-        and _names_a_folder(output)
-    ):
+    is_tei = source.suffix.lower() in (".xml", ".tei")
+    is_named = is_sharded or not (output and is_tei and _names_a_folder(output))
+    if output and not is_named:
         output /= source.name
     refuse_overwrite(output, pipeline, source)
     if summary:
         check_summary(summary, output)
         refuse_overwrite(summary, pipeline, source)
+    guard = Guard(output, "link", replaces_unknown=is_named, discard_edits=discard_edits)
+    summary_guard = Guard(summary, "link", replaces_unknown=True, discard_edits=discard_edits)
+    guard.check()
+    summary_guard.check()
     from ..pipeline import folders
     from . import rows
 
@@ -82,14 +85,16 @@ def link(
         from .shards import Job, link_shards
 
         job = Job.of(pipeline, asked, threshold=threshold, device=device)
-        outcome = link_shards(job, source, output, scheduler=scheduler)
+        outcome = link_shards(job, source, output, scheduler=scheduler, discard_edits=discard_edits)
         tally, report = outcome.tally, str(outcome)
     else:
         nlp, linker = folders.load(pipeline, threshold=threshold, device=device)
-        tally = rows.link_file(nlp, linker, source, output, asked)
+        with guard.writing():
+            tally = rows.link_file(nlp, linker, source, output, asked)
         report = str(tally)
     if summary:
-        write_summary(summary, tally.by_entity)
+        with summary_guard.writing():
+            write_summary(summary, tally.by_entity)
     typer.echo(report, err=True)
 
 

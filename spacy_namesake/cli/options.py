@@ -33,6 +33,9 @@ Encoding = Annotated[str, Option(help="The text encoding of the input.")]
 SkipInvalid = Annotated[
     bool, Option("--skip-invalid", help="List bad rows and leave them out, and do not stop.")
 ]
+DiscardEdits = Annotated[
+    bool, Option("--discard-edits", help="Replace an output even if that loses edits made to it.")
+]
 
 
 def read_documents(path: str | Path | None, encoding: str, skip_invalid: bool) -> list[Document]:

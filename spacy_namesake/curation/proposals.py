@@ -1,5 +1,6 @@
 """Write proposed entities to a file that a person can check, and `kb add` can read."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +12,13 @@ from ..formats.tables import TABLE_EXTENSIONS
 from ..linker import Linker
 from ..records import Document, Link
 from .discovery import Proposal
+
+_PROPOSED_ID = re.compile(r".+-[0-9a-f]{6}")
+
+
+def is_proposed(id: str) -> bool:
+    """Whether an id has the form of those that `discover` makes up."""
+    return bool(_PROPOSED_ID.fullmatch(id))
 
 
 def write_proposals(

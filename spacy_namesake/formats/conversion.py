@@ -5,10 +5,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..base.atomic import refuse_overwrite
+from ..base.receipts import Guard
 from ..errors import NamesakeError
 from ..records import Document, Entity
 from .entities import write_entities
@@ -50,6 +52,7 @@ def convert(
     ambiguous_only: bool = False,
     split_by: str | None = None,
     seed: int = 0,
+    discard_edits: bool = False,
 ) -> Conversion:
     """Write what `read_labelled` reads to `output`, and its entities to `entities_output`.
 
@@ -64,6 +67,11 @@ def convert(
         refuse_overwrite(file, path, candidates)
     if entities_output and Path(entities_output).resolve() in map(Path.resolve, files):
         raise NamesakeError(f"{entities_output} is named for two outputs. Rename one.")
+    guard = partial(Guard, command="convert", discard_edits=discard_edits)
+    guards = [guard(file, replaces_unknown=not split_by) for file in files]
+    entities_guard = guard(entities_output, replaces_unknown=True)
+    for each in (*guards, entities_guard):
+        each.check()
 
     source = Source(path, encoding)
     result = Conversion(skipped=source.faults)
@@ -78,10 +86,12 @@ def convert(
         entries, result.unambiguous = _keep_ambiguous(source, list(entries))
 
     parts = _split(source, entries, split_by, seed) if split_by else [entries]
-    for file, members in zip(files, parts, strict=True):
-        write_labelled(file, _counting(members, file, result))
+    for each, members in zip(guards, parts, strict=True):
+        with each.writing():
+            write_labelled(each.path, _counting(members, each.path, result))
     if entities_output:
-        write_entities(entities_output, entities.values())
+        with entities_guard.writing():
+            write_entities(entities_output, entities.values())
         result.entities = len(entities)
     return result
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..base.receipts import Guard
+from ..curation.proposals import is_proposed
 from ..errors import NamesakeError
 from ..formats import Labelled, Row, read_labelled
 from ..formats.files import SKIP_REMEDY, Source, extension, raise_faults
@@ -32,9 +34,12 @@ def write_round(
     limit: int,
     source: Path,
     encoding: str,
+    *,
+    discard_edits: bool = False,
 ) -> str:
     """Write a sheet or JSON lines, by extension, and say what is next. `source` has the texts."""
-    _refuse_unlearnt(path, linker.core)
+    guard = guard_answers(path, "review", linker.core, discard_edits=discard_edits)
+    guard.check()
     core, threshold, seen = linker.core, linker.threshold, page.answers_in(pool)
     links = pool.links(core, threshold)
     done = pool.held(core, links) | {number: mention.entity for number, mention in seen.items()}
@@ -43,12 +48,13 @@ def write_round(
         (document, mention), link = pool[number], links[number]
         questions.append(Question(document, replace(mention, asked=asked), link.candidates))
     entities = core.entities(list({id: None for q in questions for id, _ in q.candidates}))
-    if extension(path) in TABLE_EXTENSIONS:
-        write_sheet(path, questions, entities, source, encoding)
-        how = f"In the column `answer`, write {HOW_TO_ANSWER}"
-    else:
-        write_json(path, _documents(questions, {entity.id: entity for entity in entities}))
-        how = "Give each mention that has a `question` its `entity`: an id, or null for a stranger"
+    with guard.writing():
+        if extension(path) in TABLE_EXTENSIONS:
+            write_sheet(path, questions, entities, source, encoding)
+            how = f"In the column `answer`, write {HOW_TO_ANSWER}"
+        else:
+            write_json(path, _documents(questions, {entity.id: entity for entity in entities}))
+            how = "Give each mention with a `question` its `entity`: an id, or null for a stranger"
     step = (
         f"{how}. Then give the file to `namesake learn`."
         if questions
@@ -80,24 +86,36 @@ def check_output(path: Path) -> None:
         raise NamesakeError(f"Cannot write questions as {path}. Name a .csv, .xlsx or .jsonl file.")
 
 
-def _refuse_unlearnt(path: Path, linker: Linker) -> None:
-    """The last round's file may hold an hour's work."""
-    if not path.is_file():
-        return
-    try:
-        given = read_answers(path, linker, (), "utf-8", skip_invalid=True)
-        is_spent = not given.skipped and all(
-            mention.entity in (None, label)
-            for document in given.documents
-            for mention, label in zip(document.mentions, linker.labels(document), strict=True)
-        )
-    except NamesakeError:
-        is_spent = False
-    if not is_spent:
-        raise NamesakeError(
-            f"{path} may hold answers that the pipeline has not learnt. Give it to `namesake "
-            "learn`, delete it, or choose another output."
-        )
+def guard_answers(
+    path: Path | None, command: str, linker: Linker, *, discard_edits: bool = False
+) -> Guard:
+    """The guard for questions or proposals, whose edits are safe once the KB holds their labels."""
+
+    def is_spent() -> bool:
+        try:
+            return _is_spent(guard.path, linker, guard.receipt())
+        except NamesakeError:
+            return False
+
+    guard = Guard(path, command, is_spent=is_spent, discard_edits=discard_edits)
+    return guard
+
+
+def _is_spent(path: Path, linker: Linker, receipt: dict[str, Any] | None) -> bool:
+    given = read_answers(path, linker, (), "utf-8", skip_invalid=True)
+    mentions = [mention for document in given.documents for mention in document.mentions]
+    # The KB also holds the labels of its training file, which is no less precious for that.
+    is_marked = any(mention.asked or is_proposed(mention.entity or "") for mention in mentions)
+    is_ours = is_marked or is_sheet(Source(path)) or (receipt or {}).get("command") == "discover"
+    # A file that was edited, and yet has no label, holds some other work, such as notes.
+    has_other_work = receipt is not None and not any(mention.entity for mention in mentions)
+    if given.skipped or not is_ours or has_other_work:
+        return False
+    return all(
+        mention.entity in (None, label)
+        for document in given.documents
+        for mention, label in zip(document.mentions, linker.labels(document), strict=True)
+    )
 
 
 def _documents(questions: Sequence[Question], known: dict[str, Entity]) -> Iterator[dict[str, Any]]:
