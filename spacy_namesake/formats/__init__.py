@@ -2,7 +2,7 @@
 
 from .conversion import Conversion, convert
 from .docbin import document_from_doc
-from .documents import Row, find_shards, read_rows
+from .documents import Row, read_rows
 from .entities import (
     EntityList,
     entities_from_spacy_kb,
@@ -11,9 +11,10 @@ from .entities import (
     read_entity_list,
     write_entities,
 )
-from .labelled import FORMATS, Labelled, read_labelled, write_labelled
+from .labelled import Labelled, read_labelled, write_labelled
 from .labels import is_plain_id
 from .links import write_links
+from .readers import FORMATS, find_shards
 
 __all__ = [
     "FORMATS",

@@ -65,11 +65,11 @@ class _Article:
         return title
 
 
-def read_aida(source: Source, *, part: str | None, candidates: Path | None) -> Iterator[Record]:
+def read_aida(source: Source, part: str | None, candidates: str | Path | None) -> Iterator[Record]:
     """Read the articles of one part, or of all. Tokens are joined by spaces."""
     if part not in (None, *_PARTS):
         raise NamesakeError(f"AIDA has no part {part!r}. Choose one of {', '.join(_PARTS)}.")
-    files = {} if candidates is None else _candidate_files(candidates)
+    files = _candidate_files(Path(candidates)) if candidates else {}
     for article in _articles(source):
         if part not in (None, article.part):
             continue

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..base.attributes import is_ner_label
 from .files import InvalidRow, Record
-from .spans import as_offset, from_utf16, holds, is_whole
+from .spans import as_offset, fits, from_utf16
 from .validation import as_list, as_spans, as_string, as_text, require, show
 
 _DOCCANO_KEYS = ("label", "labels", "entities")
@@ -65,13 +65,14 @@ def doccano(record: Record) -> Record:
     return Record(record.line, fields)
 
 
-def settle_labels(records: list[Record]) -> None:
+def settle_labels(records: list[Record]) -> list[Record]:
     """Where some spans have an id beside their label, no label in the file is an id."""
     spans = [span for record in records for span in record.fields.get("mentions", ())]
     if any("entity" in span for span in spans):
         for span in spans:
             if guess := span.pop("kb_id", None):
                 span.setdefault("label", guess)
+    return records
 
 
 def _doccano_spans(fields: Mapping[str, Any]) -> list[Any] | None:
@@ -132,13 +133,10 @@ def _in_characters(text: str, spans: list[dict[str, Any]]) -> list[dict[str, Any
     if text.isascii() or (other := [from_utf16(text, *place) for place in given]) == given:
         return spans
 
+    names = [name if isinstance(name := span.get("text"), str) else "" for span in spans]
+
     def fit(places: list[tuple[int, int]]) -> int:
-        return sum(
-            holds(text, start, end, name)
-            if isinstance(name := span.get("text"), str)
-            else is_whole(text, start, end)
-            for span, (start, end) in zip(spans, places, strict=True)
-        )
+        return sum(fits(text, *place, name) for place, name in zip(places, names, strict=True))
 
     if fit(other) == fit(given) and not all("text" in span for span in spans):
         raise InvalidRow(

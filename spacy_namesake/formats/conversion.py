@@ -13,9 +13,11 @@ from ..base.atomic import refuse_overwrite
 from ..base.receipts import Guard
 from ..errors import NamesakeError
 from ..records import Document, Entity
+from .documents import Row
 from .entities import write_entities
 from .files import Source
-from .labelled import Entry, noting_entities, read_entries, write_labelled
+from .labelled import is_blank, labelled_rows, noting_entities, write_labelled
+from .readers import Reader
 from .validation import show
 
 _PARTS = ("train", "dev", "test")
@@ -75,17 +77,16 @@ def convert(
 
     source = Source(path, encoding)
     result = Conversion(skipped=source.faults)
+    reader = Reader(labelled=True, format=format, candidates=candidates, part=part)
     entities: dict[str, Entity] = {}
-    entries: Iterable[Entry] = read_entries(
-        source, format, candidates, part, skip_invalid=skip_invalid
-    )
+    rows: Iterable[Row] = labelled_rows(source, reader, skip_invalid=skip_invalid)
     if entities_output:
-        entries = noting_entities(entries, entities)
-    entries = (entry for entry in entries if not entry.is_blank)
+        rows = noting_entities(rows, entities)
+    rows = (row for row in rows if not is_blank(row))
     if ambiguous_only:
-        entries, result.unambiguous = _keep_ambiguous(source, list(entries))
+        rows, result.unambiguous = _keep_ambiguous(source, list(rows))
 
-    parts = _split(source, entries, split_by, seed) if split_by else [entries]
+    parts = _split(source, rows, split_by, seed) if split_by else [rows]
     for each, members in zip(guards, parts, strict=True):
         with each.writing():
             write_labelled(each.path, _counting(members, each.path, result))
@@ -128,58 +129,58 @@ def assign_parts(sizes: Mapping[str, int], seed: int) -> dict[str, str]:
     return parts
 
 
-def _counting(entries: Iterable[Entry], file: Path, result: Conversion) -> Iterator[Document]:
+def _counting(rows: Iterable[Row], file: Path, result: Conversion) -> Iterator[Document]:
     result.documents[file] = result.mentions[file] = 0
-    for entry in entries:
+    for row in rows:
         result.documents[file] += 1
-        result.mentions[file] += len(entry.document.mentions)
-        yield entry.document
+        result.mentions[file] += len(row.document.mentions)
+        yield row.document
 
 
-def _keep_ambiguous(source: Source, entries: list[Entry]) -> tuple[list[Entry], int]:
+def _keep_ambiguous(source: Source, rows: list[Row]) -> tuple[list[Row], int]:
     """The documents with only their ambiguous mentions, and the number of mentions left out."""
-    names = ambiguous_names(entry.document for entry in entries)
+    names = ambiguous_names(row.document for row in rows)
     if not names:
         raise NamesakeError(
             f"No name in {source.name} has two entities with at least {_MIN_MENTIONS} mentions "
             f"and over {_MIN_SHARE:.0%} each. Leave out --ambiguous-only."
         )
     kept, left_out = [], 0
-    for entry in entries:
-        document = entry.document
+    for row in rows:
+        document = row.document
         mentions = tuple(m for m in document.mentions if document.name(m) in names)
         left_out += len(document.mentions) - len(mentions)
         if mentions:
-            kept.append(replace(entry, document=replace(document, mentions=mentions)))
+            kept.append(replace(row, document=replace(document, mentions=mentions)))
     return kept, left_out
 
 
-def _split(source: Source, entries: Iterable[Entry], key: str, seed: int) -> list[Iterable[Entry]]:
-    grouped = [(_group(source, entry, key), entry) for entry in entries]
+def _split(source: Source, rows: Iterable[Row], key: str, seed: int) -> list[Iterable[Row]]:
+    grouped = [(_group(source, row, key), row) for row in rows]
     sizes: Counter[str] = Counter()
-    for group, entry in grouped:
-        sizes[group] += max(1, len(entry.document.mentions))
+    for group, row in grouped:
+        sizes[group] += max(1, len(row.document.mentions))
     if len(sizes) < len(_PARTS):
         raise NamesakeError(
             f"{key!r} makes only the groups {show(sorted(sizes))} in {source.name}, and a split "
             "needs three. Give --split-by another field, or 'id' to split by document."
         )
     parts = assign_parts(sizes, seed)
-    return [[entry for group, entry in grouped if parts[group] == name] for name in _PARTS]
+    return [[row for group, row in grouped if parts[group] == name] for name in _PARTS]
 
 
-def _group(source: Source, entry: Entry, key: str) -> str:
+def _group(source: Source, row: Row, key: str) -> str:
     if key == "id":
-        return entry.document.id
-    value: Any = entry.record.fields
+        return row.document.id
+    value: Any = row.record.fields
     for step in [key] if key in value else key.split("."):
         value = value.get(step) if isinstance(value, dict) else None
     if isinstance(value, list) and value:
         value = value[0]
     if value in (None, "", []):
         raise source.error(
-            entry.record.line,
-            f"the row has no {key!r} to split by, only {show(list(entry.record.fields))}. "
+            row.record.line,
+            f"the row has no {key!r} to split by, only {show(list(row.record.fields))}. "
             "Give --split-by a field that every row has, or 'id' to split by document.",
         )
     address = _DOMAIN.match(str(value))

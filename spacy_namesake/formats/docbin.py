@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ..errors import NamesakeError
 from ..records import Document, Mention
 from .files import Record, Source, open_output
-from .spans import is_whole
+from .spans import place_fields
 from .validation import circumstances
 
 if TYPE_CHECKING:
@@ -106,9 +106,7 @@ def _annotated_spans(doc: "Doc") -> list["Span"] | None:
 
 
 def _span_fields(text: str, span: "Span", candidates: Iterable[str] | None) -> dict[str, Any]:
-    fields: dict[str, Any] = {"start": span.start_char, "end": span.end_char}
-    if not is_whole(text, span.start_char, span.end_char):
-        fields["text"] = span.text  # Or it would be taken for a miscount.
+    fields = place_fields(text, span.start_char, span.end_char)
     if label := _ner_label(span):
         fields["label"] = label
     if span.kb_id:

@@ -47,6 +47,8 @@ class Record:
     """No other row adds mentions to this document, so it need not be held in memory."""
     is_register: bool = False
     """Its `entities` are the user's own list, and not the pages of a wiki."""
+    is_from_table: bool = False
+    """Its fields are cells, among which are those of one mention at most."""
     is_literal: bool = False
     """This package wrote its ids, so `N/A` and `12.0` are ids like any other."""
 
@@ -95,15 +97,30 @@ class Source:
         source._warned = self._warned
         return source
 
+    def quietly(self) -> "Source":
+        """The same file, for a look at it that reports nothing."""
+        return Source(self.path, self.encoding, quiet=True)
+
     def read_each(
-        self, files: Iterable[Path], read: Callable[["Source"], Iterable[_T]]
+        self, files: Callable[[Path], Iterable[Path]], read: Callable[["Source"], Iterable[_T]]
     ) -> Iterator[_T]:
-        """Read files of this folder. In a folder, a file that cannot be read is a bad row."""
-        for file in files:
+        """Read this file, or this folder's `files`, of which an unreadable one is a bad row."""
+        if not self.is_folder:
+            yield from read(self)
+            return
+        for file in files(self.path):
             try:
                 yield from read(self.below(file))
             except NamesakeError as error:
                 self._on_invalid(str(error))
+
+    def accepted(self, records: Iterable[Record], convert: Callable[[Record], _T]) -> Iterator[_T]:
+        """Convert each record, and reject those for which that raises `InvalidRow`."""
+        for record in records:
+            try:
+                yield convert(record)
+            except InvalidRow as cause:
+                self.reject(record.line, cause)
 
     @contextmanager
     def open_binary(self) -> Iterator[BinaryIO]:

@@ -1,7 +1,7 @@
 """Turn the JSON rows of other tools and data sets into rows of this package's layout."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -139,42 +139,28 @@ JSON_LAYOUTS: dict[str, tuple[Callable[[Mapping[str, Any]], bool], Callable[[Rec
 """Each layout's name, what tells a row of it from the others, and its adapter."""
 
 
-def read_labelled_json(source: Source, layout: str | None) -> Iterator[Record]:
-    """Read rows in the named layout, or else in the one that their keys suggest."""
+def read_json_rows(source: Source, layout: str | None, *, labelled: bool) -> Iterator[Record]:
+    """Read rows in the named layout, or else in the one that their keys suggest.
+
+    Rows to link keep their keys, and only those of an annotation tool get `mentions`.
+    """
+
+    def adapted(record: Record) -> Record:
+        name = layout or _recognise(record.fields)
+        if labelled or name in ("label-studio", "doccano"):
+            record = JSON_LAYOUTS[name][1](record)
+        fields = record.fields
+        for key in () if labelled else [key for key in fields if key not in _OWN_KEYS]:
+            if plain_key(key) in ("text", "mentions") and plain_key(key) not in fields:
+                fields[plain_key(key)] = fields.pop(key)
+        return record
+
     records = read_json(source)
     if (first := next(records, None)) is None:
         return
-    adapted = _adapt(source, chain([first], records), lambda fields: layout or _recognise(fields))
-    if (layout or _recognise(first.fields)) == "label-studio":
-        annotators.settle_labels(tasks := list(adapted))
-        adapted = iter(tasks)
-    yield from adapted
-
-
-def read_unlabelled_json(source: Source) -> Iterator[Record]:
-    """Read rows to link. They keep their keys, and an annotation tool's also get `mentions`."""
-
-    def layout_of(fields: Mapping[str, Any]) -> str | None:
-        layout = _recognise(fields)
-        return layout if layout in ("label-studio", "doccano") else None
-
-    for record in _adapt(source, read_json(source), layout_of):
-        fields = record.fields
-        for key in [key for key in fields if plain_key(key) in ("text", "mentions")]:
-            if plain_key(key) not in fields:
-                fields[plain_key(key)] = fields.pop(key)
-        yield record
-
-
-def _adapt(
-    source: Source, records: Iterable[Record], layout_of: Callable[[Mapping[str, Any]], str | None]
-) -> Iterator[Record]:
-    for record in records:
-        try:
-            layout = layout_of(record.fields)
-            yield JSON_LAYOUTS[layout][1](record) if layout else record
-        except InvalidRow as cause:
-            source.reject(record.line, cause)
+    is_label_studio = (layout or _recognise(first.fields)) == "label-studio"
+    rows = source.accepted(chain([first], records), adapted)
+    yield from annotators.settle_labels(list(rows)) if labelled and is_label_studio else rows
 
 
 def _recognise(fields: Mapping[str, Any]) -> str:

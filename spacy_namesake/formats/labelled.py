@@ -1,36 +1,26 @@
-"""Read labelled mentions from any format, and write them in the package's own."""
+"""Join labelled rows into documents, and write those in the package's own formats."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
 from ..errors import NamesakeError
 from ..records import NIL, Document, Entity, Mention
-from .aida import read_aida
-from .docbin import read_docbin, write_docbin
+from .docbin import write_docbin
+from .documents import Row, checked_rows
 from .files import SKIP_REMEDY, InvalidRow, Record, Source, extension, raise_faults
-from .json_layouts import JSON_LAYOUTS, read_labelled_json
 from .jsonl import write_json
-from .mediawiki import read_mediawiki
-from .mention_tables import read_labelled_table, write_labelled_table
-from .recognition import DATA_EXTENSIONS, XML_EXTENSIONS, files_below, recognise_format
+from .mention_tables import write_labelled_table
+from .readers import Reader
+from .recognition import XML_EXTENSIONS
 from .sheet import is_sheet, read_sheet
-from .spans import SpanReader, given_spans, is_whole
+from .spans import place_fields
 from .tables import TABLE_EXTENSIONS
-from .tei import read_tei
-from .validation import noting_date_order, read_document, show, write_origin
+from .validation import show, write_origin
 
-_READERS: dict[str, Callable[[Source], Iterator[Record]]] = {
-    "csv": read_labelled_table,
-    "docbin": read_docbin,
-    "mediawiki": read_mediawiki,
-    "tei": partial(read_tei, with_entities=True),
-}
-
-FORMATS = tuple(sorted([*JSON_LAYOUTS, *_READERS, "aida"]))
-"""The values of `format`."""
+_Mentions = dict[tuple[int, int], Mention]
 
 
 @dataclass(frozen=True)
@@ -44,21 +34,6 @@ class Labelled:
     """Only from the formats that describe their entities."""
     has_register: bool = False
     """Whether those are the user's own list, as in TEI, which belongs in a KB with the labels."""
-
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """A document, and the first row that it came from."""
-
-    document: Document
-    record: Record
-    entities: tuple[Entity, ...] = ()
-    """What its rows say about entities."""
-
-    @property
-    def is_blank(self) -> bool:
-        """Whether it has no text, and only brings entities."""
-        return bool(self.entities) and not self.document.text
 
 
 def read_labelled(
@@ -76,12 +51,12 @@ def read_labelled(
     For AIDA, `candidates` is the PPRforNED folder, and `part` is train, testa or testb.
     """
     source = Source(path, encoding)
-    entries = read_entries(source, format, candidates, part, skip_invalid=skip_invalid)
+    reader = Reader(labelled=True, format=format, candidates=candidates, part=part)
     entities: dict[str, Entity] = {}
     documents, has_register = [], False
-    for entry in noting_entities(entries, entities):
-        documents += [] if entry.is_blank else [entry.document]
-        has_register |= entry.record.is_register and bool(entry.entities)
+    for row in noting_entities(labelled_rows(source, reader, skip_invalid=skip_invalid), entities):
+        documents += [] if is_blank(row) else [row.document]
+        has_register |= row.record.is_register and bool(row.record.entities)
     return Labelled(documents, source.faults, list(entities.values()), has_register)
 
 
@@ -97,139 +72,106 @@ def write_labelled(path: str | Path, documents: Iterable[Document]) -> None:
         write_json(path, map(document_fields, documents))
 
 
-def read_entries(
-    source: Source,
-    format: str | None,
-    candidates: str | Path | None,
-    part: str | None,
-    *,
-    skip_invalid: bool,
-) -> Iterator[Entry]:
-    """Stream the documents of a file or a folder, each with an id that no other text has."""
-    if format not in (None, *FORMATS):
-        raise NamesakeError(f"Unknown format {format!r}. Choose one of {', '.join(FORMATS)}.")
+def labelled_rows(source: Source, reader: Reader, *, skip_invalid: bool) -> Iterator[Row]:
+    """Stream a row for each document of a file or a folder, with an id that no other text has."""
 
-    def read(file: Source) -> Iterator[Entry]:
-        records = partial(_records, format=format, candidates=candidates, part=part)
-        return _entries(file, noting_date_order(file, records))
+    def records(file: Source) -> Iterator[Record]:
+        if reader.format not in (None, "csv") or not is_sheet(file):
+            return reader.records(file)
+        answered = enumerate(map(document_fields, read_sheet(file)), 1)
+        return (Record(number, fields, whole=True, is_literal=True) for number, fields in answered)
+
+    def read(file: Source) -> Iterator[Row]:
+        return _join(file, checked_rows(file, records, labelled=True))
 
     # A KB refers to its examples by document id. Only the excerpts of one text may share one.
     owners: dict[str, int | None] = {}
-    for entry in source.read_each(_files(source), read) if source.is_folder else read(source):
-        document = entry.document
+    for row in source.read_each(reader.files, read):
+        document = row.document
         id, text = document.id, document.origin[0] if document.origin else None
         while id in owners and (text is None or owners[id] != text):
-            id += f"#{entry.record.line}"
+            id += f"#{row.record.line}"
         owners[id] = text
-        yield entry if id == document.id else replace(entry, document=replace(document, id=id))
+        yield row if id == document.id else replace(row, document=replace(document, id=id))
     if not skip_invalid:
         raise_faults(source.faults, SKIP_REMEDY)
 
 
-def noting_entities(entries: Iterable[Entry], entities: dict[str, Entity]) -> Iterator[Entry]:
-    """Pass entries on, and put each entity's first description in `entities`, with all its ties."""
-    for entry in entries:
-        for entity in entry.entities:
+def noting_entities(rows: Iterable[Row], entities: dict[str, Entity]) -> Iterator[Row]:
+    """Pass rows on, and put each entity's first description in `entities`, with all its ties."""
+    for row in rows:
+        for entity in row.record.entities:
             first = entities.setdefault(entity.id, entity)
             if first is not entity and (entity.related or entity.popularity is not None):
                 related = tuple(dict.fromkeys((*first.related, *entity.related)))
                 popularity = entity.popularity if first.popularity is None else first.popularity
                 entities[entity.id] = replace(first, related=related, popularity=popularity)
-        yield entry
+        yield row
 
 
-def _files(folder: Source) -> list[Path]:
-    """The files of WikilinksNED have no extension."""
-    if files := files_below(folder.path, DATA_EXTENSIONS) or files_below(folder.path, ("",)):
-        return files
-    raise NamesakeError(
-        f"{folder.name} holds no TEI, JSON, tables or DocBins. Name a file to read."
-    )
+def is_blank(row: Row) -> bool:
+    """Whether a row has no text, and only brings entities."""
+    return bool(row.record.entities) and not row.document.text
 
 
-def _records(
-    source: Source, format: str | None, candidates: str | Path | None, part: str | None
-) -> Iterator[Record]:
-    format = format or recognise_format(source)
-    if format == "aida":
-        return read_aida(source, part=part, candidates=Path(candidates) if candidates else None)
-    if candidates is not None or part is not None:
-        raise NamesakeError(
-            f"--candidates and --part are for AIDA, which {source.name} is not. Leave them out."
-        )
-    if format == "csv" and is_sheet(source):
-        answers = enumerate(map(document_fields, read_sheet(source)), 1)
-        return (Record(number, fields, whole=True, is_literal=True) for number, fields in answers)
-    if format in _READERS:
-        return _READERS[format](source)
-    return read_labelled_json(source, format)
-
-
-def _entries(source: Source, records: Iterable[Record]) -> Iterator[Entry]:
-    """Validate records, and join those that have the same id and text into one document."""
-    reader = SpanReader(source)
-    drafts: dict[tuple[object, ...], _Draft] = {}
-    for record in records:
+def _join(source: Source, rows: Iterable[Row]) -> Iterator[Row]:
+    """Make one document of the rows that have the same id and text, wherever they are."""
+    joined: dict[tuple[object, ...], tuple[Row, _Mentions]] = {}
+    for row in rows:
+        document, record = row.document, row.record
+        has_id = record.fields.get("id") not in (None, "")
+        key = has_id and document.id, document.text, document.origin
+        first, mentions = joined.get(key) or (row, {})
         try:
-            document = read_document(source, record)
-            given = record.fields.get("id") not in (None, "")
-            key = given and document.id, document.text, document.origin
-            draft = drafts.get(key) or _Draft(document, record)
-            draft.add(record, document, reader)
+            mentions |= _new_mentions(document, mentions)
         except InvalidRow as cause:
             source.reject(record.line, cause)
             continue
+        if first is not row and (document.date or document.involves or record.entities):
+            first = _completed(first, row)
         if record.whole:
-            yield draft.finish()
+            yield _with_mentions(first, mentions)
         else:
-            drafts[key] = draft
-    reader.finish()
-    yield from (draft.finish() for draft in drafts.values())
+            joined[key] = first, mentions
+    yield from starmap(_with_mentions, joined.values())
 
 
-@dataclass(slots=True)
-class _Draft:
-    """A document to which more rows may add mentions."""
-
-    document: Document
-    first: Record
-    mentions: dict[tuple[int, int], Mention] = field(default_factory=dict)
-    entities: list[Entity] = field(default_factory=list)
-
-    def add(self, record: Record, document: Document, reader: SpanReader) -> None:
-        """Take all of a row's mentions, or none if one is bad."""
-        added: dict[tuple[int, int], Mention] = {}
-        for span in given_spans(record.fields) or ():
-            mention = reader.mention(record, document.text, span, labelled=True)
-            place = start, end = mention.start, mention.end
-            earlier = added.get(place) or self.mentions.get(place)
-            if earlier is None or earlier.entity is None:
-                added[place] = mention
-            elif mention.entity not in (None, earlier.entity):
-                raise InvalidRow(
-                    f"{show(document.name(mention))} at {start} to {end} has two labels, "
-                    f"{show(earlier.entity)} and {show(mention.entity)}"
-                )
-        self.mentions |= added
-        self.entities += record.entities
-        own = self.document
-        if document is not own and (document.date or document.involves):  # Maybe in one row alone.
-            self.document = replace(
-                own, date=own.date or document.date, involves=own.involves or document.involves
+def _new_mentions(document: Document, others: _Mentions) -> _Mentions:
+    """A label takes the place of none, and may not contradict another."""
+    added: _Mentions = {}
+    for mention in document.mentions:
+        place = start, end = mention.start, mention.end
+        earlier = added.get(place) or others.get(place)
+        if earlier is None or earlier.entity is None:
+            added[place] = mention
+        elif mention.entity not in (None, earlier.entity):
+            raise InvalidRow(
+                f"{show(document.name(mention))} at {start} to {end} has two labels, "
+                f"{show(earlier.entity)} and {show(mention.entity)}"
             )
+    return added
 
-    def finish(self) -> Entry:
-        mentions = tuple(self.mentions[place] for place in sorted(self.mentions))
-        return Entry(self.document.with_mentions(mentions), self.first, tuple(self.entities))
+
+def _completed(first: Row, later: Row) -> Row:
+    """Any one row of a document may give its date, `involves` or entities."""
+    own, other = first.document, later.document
+    document = replace(own, date=own.date or other.date, involves=own.involves or other.involves)
+    record = replace(first.record, entities=first.record.entities + later.record.entities)
+    return Row(document, first.fields, record=record)
+
+
+def _with_mentions(row: Row, by_place: _Mentions) -> Row:
+    mentions = tuple(by_place[place] for place in sorted(by_place))
+    if mentions == row.document.mentions:
+        return row
+    return Row(row.document.with_mentions(mentions), row.fields, record=row.record)
 
 
 def document_fields(document: Document) -> dict[str, Any]:
     """A document as a row of the package's own JSON layout."""
     spans = []
     for mention in document.mentions:
-        span: dict[str, Any] = {"start": mention.start, "end": mention.end}
-        if not is_whole(document.text, mention.start, mention.end):
-            span["text"] = document.name(mention)  # Or it would be taken for a miscount.
+        span = place_fields(document.text, mention.start, mention.end)
         if mention.entity is not None:
             span["entity"] = None if mention.entity == NIL else mention.entity
         if mention.candidates is not None:

@@ -1,14 +1,13 @@
 """Tables with a row a mention."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from ..records import NIL, Document
-from .files import InvalidRow, Record, Source
 from .spans import as_offset
-from .tables import Layout, read_table, write_table
-from .validation import LIST_SEPARATOR, list_cell, plain_key, read_origin, write_origin
+from .tables import Layout, write_table
+from .validation import LIST_SEPARATOR, list_cell, plain_key, write_origin
 
 PLACE_COLUMNS = ("mention", "start", "end")
 
@@ -24,38 +23,21 @@ UNLABELLED_TABLE = Layout(
 )
 
 
-def read_labelled_table(source: Source) -> Iterator[Record]:
-    """A record a row. A row with no mention is a text alone."""
-    for record in read_table(source, LABELLED_TABLE):
-        fields = record.fields
-        if fields["entity"].strip() in ("null", "NULL"):
-            fields["entity"] = NIL
-        origin = read_origin(fields.get("linked_origin") or fields.get("origin"))
-        try:
-            is_mention = gives_span(fields) or fields["entity"].strip()
-            spans = [in_excerpt(span_of(fields), origin)] if is_mention else []
-        except InvalidRow as cause:
-            source.reject(record.line, cause)
-        else:
-            yield Record(record.line, {**fields, "mentions": spans})
-
-
-def gives_span(cells: Mapping[str, str]) -> bool:
-    """Whether a row says where a mention is."""
-    return any(cells.get(key, "").strip() for key in PLACE_COLUMNS)
-
-
-def span_of(cells: Mapping[str, str]) -> dict[str, str]:
-    """The cells of a row that belong to its mention, and not to its document."""
-    return {key: cell for key, cell in cells.items() if plain_key(key) not in _DOCUMENT_COLUMNS}
-
-
-def in_excerpt(span: dict[str, Any], origin: tuple[int, int] | None) -> dict[str, Any]:
-    """In a table, offsets count in the whole text, also where `text` is only an excerpt of it."""
-    if origin is None:
-        return span
-    offsets = {key: as_offset(span.get(key), key) for key in ("start", "end")}
-    return span | {key: value - origin[1] for key, value in offsets.items() if value is not None}
+def split_cells(
+    cells: dict[str, Any], origin: tuple[int, int] | None, *, labelled: bool
+) -> tuple[dict[str, Any], list[dict[str, Any]] | None, tuple[str, ...]]:
+    """A row's cells for its document, those for its mention if it has one, and its own headings."""
+    columns = tuple(key for key in cells if key not in PLACE_COLUMNS)
+    label = cells["entity"].strip() if labelled else ""
+    if not (label or any(cells.get(key, "").strip() for key in PLACE_COLUMNS)):
+        return {key: cells[key] for key in columns}, None, columns
+    span = {key: cell for key, cell in cells.items() if plain_key(key) not in _DOCUMENT_COLUMNS}
+    if label in ("null", "NULL"):
+        span["entity"] = NIL
+    if origin:  # Offsets count in the whole text, also where `text` is only an excerpt of it.
+        offsets = {key: as_offset(span.get(key), key) for key in ("start", "end")}
+        span |= {key: value - origin[1] for key, value in offsets.items() if value is not None}
+    return {key: cells[key] for key in cells if key not in span}, [span], columns
 
 
 def write_labelled_table(path: str | Path, documents: Iterable[Document]) -> None:

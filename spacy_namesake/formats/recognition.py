@@ -52,10 +52,9 @@ def recognise_format(source: Source) -> str | None:
 
 def is_about_texts(source: Source) -> bool:
     """Whether a table or a JSON file holds texts or mentions, and not a list of entities."""
-    source = Source(source.path, source.encoding, quiet=True)
     if format := recognise_format(source):
         return format != "csv" or has_header(source, _AnyOf({}, tuple(_MENTION_KEYS)))
-    with closing(read_json(source)) as records:
+    with closing(read_json(source.quietly())) as records:
         first = next(records, None)
     keys = set(map(plain_key, first.fields if first else ("text",)))
     return bool(keys & _DOCUMENT_KEYS) or ("data" in keys and "name" not in keys)

@@ -103,7 +103,7 @@ def write_sheet(
 def is_sheet(source: Source) -> bool:
     """Whether a file is a table that `write_sheet` wrote."""
     is_table = extension(source.path) in TABLE_EXTENSIONS and source.path.is_file()
-    return is_table and has_header(Source(source.path, source.encoding, quiet=True), _LAYOUT)
+    return is_table and has_header(source, _LAYOUT)
 
 
 def read_sheet(

@@ -28,27 +28,28 @@ _HABITUAL = 2 / 3
 class SpanReader:
     """Reads the spans of one file. Some faults only show in all of them together."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, *, labelled: bool) -> None:
         self._source = source
+        self._labelled = labelled
         self._unnamed = 0
         self._mended: Counter[tuple[int, int]] = Counter()
         self._examples: dict[tuple[int, int], tuple[int, str]] = {}
         self._labels = TypedLabels(source)
+        self._plain: set[str] = set()
+        """The labels that have proved to be ids as they stand. Most come again and again."""
 
-    def mention(
-        self, record: Record, text: str, span: Mapping[str, Any], *, labelled: bool
-    ) -> Mention:
+    def mention(self, record: Record, text: str, span: Mapping[str, Any]) -> Mention:
         """Place a span by its offsets, or else by its name."""
         span = respelt(span, _KEYS)
         name = span.get("mention", span.get("text"))
         name = as_string(name, "the mention") if name else ""
         start, end = _place(text, span, name)
-        if not _fits(text, start, end, name):
+        if not fits(text, start, end, name):
             if cause := _misplaced(text, start, end, name):
                 raise InvalidRow(f"offsets {start} to {end} {cause}")
             self._count(record.line, text, start, end)
         self._unnamed += not name
-        entity = self._entity(record, span, text[start:end]) if labelled else None
+        entity = self._entity(record, span, text[start:end]) if self._labelled else None
         label, asked, listed = span.get("label"), span.get("asked"), span.get("candidates")
         # Sorted, because published candidate lists put the right answer first.
         candidates = None if listed in (None, "") else tuple(sorted(as_ids(listed, "candidates")))
@@ -83,13 +84,16 @@ class SpanReader:
                 break
         else:
             return None
-        if span[key] is None:
+        if (label := span[key]) is None:
             return NIL
-        id = (as_string if record.is_literal else as_id)(span[key], key)
+        if type(label) is str and label in self._plain:
+            return label
+        id = (as_string if record.is_literal else as_id)(label, key)
         # Programs write the formats that come whole, and the Nile is "Nil" in German.
-        if record.is_literal or record.whole or id.casefold() == name.casefold():
+        if not id or record.is_literal or record.whole or id.casefold() == name.casefold():
             return id or None
-        return self._labels.read(record.line, id) or None
+        self._plain.add(id := self._labels.read(record.line, id))
+        return id
 
 
 def given_spans(fields: Mapping[str, Any]) -> list[dict[str, Any]] | None:
@@ -131,14 +135,24 @@ def is_whole(text: str, start: int, end: int) -> bool:
     )
 
 
-def holds(text: str, start: int, end: int, name: str) -> bool:
-    """Whether a span holds a name, whatever the spaces and the Unicode normal form."""
+def fits(text: str, start: int, end: int, name: str) -> bool:
+    """Whether a span holds its name, whatever the spaces and the normal form, or else is whole."""
+    if not name:
+        return is_whole(text, start, end)
     found = text[start:end] if 0 <= start < end <= len(text) else ""
     return found == name or _plain(found) == _plain(name)
 
 
+def place_fields(text: str, start: int, end: int) -> dict[str, Any]:
+    """A span's offsets, with its text where it would be taken for a miscount without."""
+    place = {"start": start, "end": end}
+    return place if is_whole(text, start, end) else {**place, "text": text[start:end]}
+
+
 def _place(text: str, span: Mapping[str, Any], name: str) -> tuple[int, int]:
-    start, end = as_offset(span.get("start"), "start"), as_offset(span.get("end"), "end")
+    start, end = span.get("start"), span.get("end")
+    if type(start) is not int or type(end) is not int:
+        start, end = as_offset(start, "start"), as_offset(end, "end")
     if start is None and end is None and name:
         return _find(text, name)
     if start is None or end is None:
@@ -147,17 +161,13 @@ def _place(text: str, span: Mapping[str, Any], name: str) -> tuple[int, int]:
     return start, end
 
 
-def _fits(text: str, start: int, end: int, name: str) -> bool:
-    return holds(text, start, end, name) if name else is_whole(text, start, end)
-
-
 def _misplaced(text: str, start: int, end: int, name: str) -> str | None:
     if start >= end:
         return "hold no text; end is exclusive, and must be above start"
     if not text.isascii():
-        if _fits(text, *from_utf16(text, start, end), name):
+        if fits(text, *from_utf16(text, start, end), name):
             return "count UTF-16 units; count an emoji as one character"
-        if _fits(unicodedata.normalize("NFC", text), start, end, name):
+        if fits(unicodedata.normalize("NFC", text), start, end, name):
             return "count a letter with its accent as one, but in this text they are two"
     if start < 0 or end > len(text):
         return f"are outside the text, which has {len(text)} characters"
@@ -199,7 +209,7 @@ def _plain(name: str) -> list[str]:
 
 def _cuts_word(text: str, place: int) -> bool:
     pair = text[place - 1 : place + 1]
-    return len(pair) == 2 and pair.isalnum() and all(map(_joins_word, pair))
+    return pair.isalnum() and len(pair) == 2 and all(map(_joins_word, pair))
 
 
 def _joins_word(character: str) -> bool:

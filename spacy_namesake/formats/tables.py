@@ -80,7 +80,7 @@ def read_table(source: Source, layout: Layout) -> Iterator[Record]:
 
 def has_header(source: Source, layout: Layout) -> bool:
     """Whether a table has the columns that `layout` requires."""
-    return any(table.header for table in _tables(source, layout))
+    return any(table.header for table in _tables(source.quietly(), layout))
 
 
 def write_table(
@@ -152,7 +152,7 @@ def _records(source: Source, table: _Table, layout: Layout) -> Iterator[Record]:
             for key, name, cell in zip(keys, names, cells, strict=False)
             if key or cell
         }
-        yield Record(line, fields)
+        yield Record(line, fields, is_from_table=True)
 
 
 def _columns(source: Source, table: _Table, layout: Layout) -> tuple[list[str], int]:

@@ -143,7 +143,7 @@ def noting_date_order(
     records = iter(read(source))
     for record in records:
         if has_slashes := _slashed_date(record) and source.path.is_file():
-            again = read(Source(source.path, source.encoding, quiet=True))
+            again = read(source.quietly())
             dates = filter(None, map(_slashed_date, again))
             orders = {first > 12 for first, second in dates if max(first, second) > 12}
             source.day_first = orders.pop() if len(orders) == 1 else None

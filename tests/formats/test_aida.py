@@ -1,7 +1,7 @@
 import pytest
 
 from spacy_namesake.errors import NamesakeError
-from spacy_namesake.formats import read_labelled
+from spacy_namesake.formats import read_labelled, read_rows
 from spacy_namesake.records import NIL, Mention
 
 WIKI = "http://en.wikipedia.org/wiki/"
@@ -30,6 +30,11 @@ def test_tokens_become_text(aida, labels):
         ("2", "Burma"),
     ]
     assert labels(documents) == [("Roy Emerson", "Roy Emerson"), ("Smith", NIL), ("Burma", "Burma")]
+
+
+def test_it_can_be_linked_as_it_is(aida, labels):
+    documents = [row.document for row in read_rows(aida)]
+    assert labels(documents) == [("Roy Emerson", None), ("Smith", None), ("Burma", None)]
 
 
 @pytest.mark.parametrize(("part", "ids"), [("train", ["1"]), ("testa", []), ("testb", ["2"])])
