@@ -108,11 +108,8 @@ def _is_spent(path: Path, linker: Linker, receipt: dict[str, Any] | None) -> boo
     is_marked = any(mention.asked or is_proposed(mention.entity or "") for mention in mentions)
     is_ours = is_marked or is_sheet(Source(path)) or (receipt or {}).get("command") == "discover"
     # A file that was edited, and yet has no label, holds some other work, such as notes.
-    if (
-        given.skipped
-        or not is_ours
-        or (receipt is not None and not any(m.entity for m in mentions))
-    ):
+    has_other_work = receipt is not None and not any(mention.entity for mention in mentions)
+    if given.skipped or not is_ours or has_other_work:
         return False
     return all(
         mention.entity in (None, label)

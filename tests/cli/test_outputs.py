@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from spacy_namesake import write_labelled
-from spacy_namesake.cli import rows
+from spacy_namesake.linker import Linker
 
 TEI = "<TEI><text><p><persName>Freddie Mercury</persName> sang in Queen{}.</p></text></TEI>"
 
@@ -55,7 +55,7 @@ def test_an_edit_is_kept(namesake, commands, contents, monkeypatch, name, is_nam
     file.write_bytes(edited := file.read_bytes() + b"mine")
     before = contents(file.parent)
     with monkeypatch.context() as patch:
-        patch.delattr(rows, "batched")  # It is refused before anything is linked.
+        patch.delattr(Linker, "link")  # It is refused before anything is linked.
         assert f"{file} was edited" in namesake(*command, status=1).err
     assert contents(file.parent) == before
     namesake(*command, "--discard-edits")
