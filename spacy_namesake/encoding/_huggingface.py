@@ -3,7 +3,7 @@
 import logging
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -14,12 +14,13 @@ from huggingface_hub import constants as hub_constants
 from huggingface_hub import utils as hub_utils
 from spacy_transformers.architectures import create_TransformerModel_v3
 from spacy_transformers.span_getters import get_doc_spans
-from thinc.api import Model, use_ops
+from thinc.api import use_ops
 
 from ..base.atomic import naming_failure
+from ..base.columns import Array
 from ..errors import NamesakeError
-from .checkpoint import Checkpoint
 from .devices import torch_threads
+from .saved_model import SavedModel
 
 _NO_REMOTE_CODE = {"trust_remote_code": False}
 # The switches in `_quiet` belong to the process, so threads take turns at them.
@@ -27,15 +28,15 @@ _SWITCHES = threading.RLock()
 
 
 class Pretrained:
-    """A transformer and its tokenizer, held by a `spacy-transformers.TransformerModel.v3`."""
+    """A transformer in torch, and the files of its tokenizer, which tuning never changes."""
 
-    def __init__(self, model: Any) -> None:
-        self.model = model
-        self.module.eval().requires_grad_(False)
+    def __init__(self, module: Any, tokenizer_files: Mapping[str, bytes]) -> None:
+        self.module = module.eval().requires_grad_(False)
+        self._tokenizer_files = tokenizer_files
 
     @classmethod
     def load(cls, name: str, *, layers: int | None = None) -> Self:
-        """From the Hugging Face Hub, or from a folder."""
+        """From the Hugging Face Hub or a folder, as `spacy-transformers.TransformerModel.v3`."""
         # Weights that were saved in half precision are widened. The back end chooses its own.
         config: dict[str, Any] = _NO_REMOTE_CODE | {"dtype": "float32"}
         with _loading(name):
@@ -44,31 +45,37 @@ class Pretrained:
                 raise ValueError("It has a decoder, so it gives no states for a text alone.")
             if layers:  # More than the model has would be made up, with random weights.
                 config["num_hidden_layers"] = min(layers, whole.num_hidden_layers)
-            model: Any = _blank(name, config)
+            model: Any = create_TransformerModel_v3(
+                name, get_doc_spans, dict(_NO_REMOTE_CODE), config
+            )
             model.initialize()
             if not model.tokenizer.is_fast:
                 raise ValueError("Its tokenizer gives no character offsets.")
-        return cls(model)
+        return cls(model.transformer, _files_of(model.tokenizer))
 
     @classmethod
-    def from_bytes(cls, data: bytes | memoryview) -> Self:
+    def from_saved(cls, saved: SavedModel) -> Self:
+        """With weights of its own, which tuning may change."""
+        values = saved.read_config()
         with _quiet():
-            return cls(_blank("", {}).from_bytes(bytes(data)))
+            config = transformers.CONFIG_MAPPING[values["model_type"]].from_dict(values)
+            module = transformers.AutoModel.from_config(config, trust_remote_code=False).float()
+            weights = saved.read_weights()
+            for name, tensor in _weights_of(module).items():
+                tensor[...] = weights[name]
+        return cls(module, saved.read_tokenizer_files())
 
-    def checkpoint(self) -> Checkpoint:
-        """The model as it is now: safetensors weights, the config and the tokenizer's files."""
-        with _quiet(), _writing(tempfile.gettempdir()):
-            return Checkpoint(self.model.to_bytes())
+    def saved(self) -> SavedModel:
+        """A copy of the model as it is now."""
+        config = self.module.config.to_dict()
+        return SavedModel.of(config, _weights_of(self.module), self._tokenizer_files)
 
     def to_folder(self, path: Path) -> None:
         """In the Hugging Face layout, which `load` takes."""
         with _quiet(), _writing(path):
             self.module.save_pretrained(path)
-            self.model.tokenizer.save_pretrained(path)
-
-    @property
-    def module(self) -> Any:
-        return self.model.transformer
+            for name, data in self._tokenizer_files.items():
+                (path / Path(name).name).write_bytes(data)
 
     def with_word_head(self, name: str) -> Any:
         """A masked language model around this very module, with the head that `name` has."""
@@ -79,8 +86,16 @@ class Pretrained:
         return model
 
 
-def _blank(name: str, config: dict[str, Any]) -> Model:
-    return create_TransformerModel_v3(name, get_doc_spans, dict(_NO_REMOTE_CODE), config)
+def _weights_of(module: Any) -> dict[str, Array]:
+    """Views of the module's weights. Its integer buffers, such as positions, are not learned."""
+    state = module.state_dict()
+    return {name: tensor.numpy() for name, tensor in state.items() if tensor.is_floating_point()}
+
+
+def _files_of(tokenizer: Any) -> dict[str, bytes]:
+    with _quiet(), _writing(tempfile.gettempdir()), tempfile.TemporaryDirectory() as folder:
+        tokenizer.save_pretrained(folder)
+        return {file.name: file.read_bytes() for file in Path(folder).iterdir() if file.is_file()}
 
 
 @contextmanager

@@ -1,37 +1,36 @@
-"""A saved spacy-transformers model, read without torch or transformers."""
+"""What an encoder reads from a saved model. A BERT-like one needs no torch or transformers."""
 
-import io
 import json
-import re
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
-
-import numpy as np
-import srsly
-from srsly.msgpack import Unpacker
+from typing import TYPE_CHECKING, Any, Self
 
 from ..base.columns import Array
 from .pieces import PieceTokenizer
+from .saved_model import SavedModel
 
 if TYPE_CHECKING:
     from ._huggingface import Pretrained
 
 _BERT_LIKE = ("bert", "roberta", "xlm-roberta", "camembert")
 _LONGEST_INPUT = 512
-_UP_TO_WEIGHTS = re.compile(
-    rb"\xa6config(?P<config>.*?)\xa5state(?P<size>\xc5..|\xc6....)", re.DOTALL
-)
 
 
 class Checkpoint:
-    """The bytes of a `TransformerModel.v3`. Nothing is parsed before it is needed."""
+    """Nothing is parsed before it is needed."""
 
-    def __init__(self, data: bytes | memoryview) -> None:
-        self.data = memoryview(data)
+    def __init__(self, saved: SavedModel) -> None:
+        self.saved = saved
 
-    @property
+    @classmethod
+    def load(cls, name: str, *, layers: int | None = None) -> Self:
+        """From the Hugging Face Hub, or from a folder."""
+        from ._huggingface import Pretrained
+
+        return cls(Pretrained.load(name, layers=layers).saved())
+
+    @cached_property
     def config(self) -> dict[str, Any]:
-        return self._parts["config"]
+        return self.saved.read_config()
 
     @property
     def is_bert_like(self) -> bool:
@@ -68,7 +67,7 @@ class Checkpoint:
 
     @cached_property
     def tokenizer(self) -> PieceTokenizer:
-        files = self._parts["tokenizer"]
+        files = self.saved.read_tokenizer_files()
         limits = (
             _LONGEST_INPUT,
             json.loads(files["tokenizer_config.json"]).get("model_max_length") or 0,
@@ -80,42 +79,17 @@ class Checkpoint:
 
     @cached_property
     def weights(self) -> dict[str, Array]:
-        """Views of `data`, so that processes share them. The safetensors library would copy."""
-        state = self._parts["state"]
-        start = 8 + int.from_bytes(state[:8], "little")
-        return {
-            name: np.frombuffer(state[start:][slice(*entry["data_offsets"])], "<f4").reshape(
-                entry["shape"]
-            )
-            for name, entry in json.loads(bytes(state[8:start])).items()
-            if entry.get("dtype") == "F32"
-        }
+        return self.saved.read_weights()
 
     @cached_property
     def pretrained(self) -> "Pretrained":
         """The model in torch."""
         from ._huggingface import Pretrained
 
-        return Pretrained.from_bytes(self.data)
+        return Pretrained.from_saved(self.saved)
 
     def _setting(self, name: str) -> Any:
         """Other architectures have their own words for it, which only transformers knows."""
         if self.is_bert_like:
             return self.config[name]
         return getattr(self.pretrained.module.config, name, None)
-
-    @cached_property
-    def _parts(self) -> dict[str, Any]:
-        """The config, the weights in safetensors' format, and the tokenizer's files.
-
-        They follow each other in a msgpack message inside another. Unpacking those would copy the
-        weights twice, so only what lies around them is unpacked.
-        """
-        found = cast("re.Match[bytes]", _UP_TO_WEIGHTS.search(self.data))
-        end = found.end() + int.from_bytes(found["size"][1:], "big")
-        rest = Unpacker(io.BytesIO(self.data[end:]), raw=False, max_buffer_size=len(self.data))
-        return {
-            "config": srsly.msgpack_loads(found["config"]),
-            "state": self.data[found.end() : end],
-            rest.unpack(): rest.unpack(),
-        }

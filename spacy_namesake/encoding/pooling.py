@@ -1,13 +1,11 @@
 """From the states of word pieces to a mention's vectors."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..base.columns import Array, unflatten
+from ..base.columns import Array
 from .base import Vectors, unit
 from .windows import Windows
 
@@ -29,15 +27,6 @@ class Space:
     """The directions that first-token vectors keep. Shape (width, kept width)."""
     depth: Array
     """How many of the last two layers a context is pooled from. Shape (1,)."""
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array], name: str) -> Self:
-        """Format 1 kept every direction, pooled two layers, and had no centre of descriptions."""
-        if f"{name}.depth" in arrays:
-            return unflatten(cls, name, arrays)
-        rarity, centres, whitening = (arrays[f"{name}.{field.name}"] for field in fields(cls)[:3])
-        identity = np.eye(len(whitening), dtype=np.float32)
-        return cls(rarity, centres[[0, 1, 1]], whitening, identity, np.array([2]))
 
     def project(self, pooled: Vectors, is_description: Array) -> Vectors:
         centres = self.centres[1 + is_description]

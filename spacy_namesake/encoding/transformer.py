@@ -15,6 +15,7 @@ from .backends import Forward, choose_forward
 from .base import Runtime, Vectors, are_descriptions, unit
 from .checkpoint import Checkpoint
 from .pooling import Space, context_weights, first_pieces
+from .saved_model import SavedModel
 from .static import StaticSpace
 from .threads import in_threads
 from .windows import Windows, make_windows
@@ -36,14 +37,15 @@ class TransformerEncoder:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], settings: Settings, runtime: Runtime) -> Self:
-        space = Space.from_arrays(arrays, "encoder.space") if settings.encoder.context else None
-        has_table = "encoder.static.table" in arrays
-        static = unflatten(StaticSpace, "encoder.static", arrays) if has_table else None
-        checkpoint = Checkpoint(arrays["encoder.model"].data)
+        checkpoint = Checkpoint(unflatten(SavedModel, "encoder.model", arrays))
+        if not settings.encoder.context:
+            return cls(checkpoint, settings.encoder, runtime)
+        space = unflatten(Space, "encoder.space", arrays)
+        static = unflatten(StaticSpace, "encoder.static", arrays)
         return cls(checkpoint, settings.encoder, runtime, space, static)
 
     def arrays(self) -> Iterator[tuple[str, Array]]:
-        yield "encoder.model", np.frombuffer(self.checkpoint.data, np.uint8)
+        yield from flatten(self.checkpoint.saved, "encoder.model")
         if self.space:
             yield from flatten(self.space, "encoder.space")
         if self.static:

@@ -8,7 +8,7 @@ from ..kb.storage import FORMAT_VERSION, Stored
 def upgraded(stored: Stored) -> Stored:
     if stored.version == FORMAT_VERSION:
         return stored
-    from . import version_1, version_2
+    from . import encoder, version_1, version_2
 
     earlier = version_1 if stored.version == 1 else version_2
-    return replace(earlier.upgraded(stored), version=FORMAT_VERSION)
+    return replace(encoder.upgraded(earlier.upgraded(stored)), version=FORMAT_VERSION)

@@ -7,7 +7,6 @@ from pkgutil import resolve_name
 
 import numpy as np
 
-from ..encoding._huggingface import Pretrained
 from ..encoding.base import Runtime, Vectors, are_descriptions
 from ..encoding.checkpoint import Checkpoint
 from ..encoding.transformer import TransformerEncoder
@@ -47,8 +46,8 @@ def fit(
 
 def load(corpora: Sequence[Batch], settings: Settings, runtime: Runtime) -> TransformerEncoder:
     """The untuned encoder. If it pools contexts, it knows which pieces are rare in `corpora`."""
-    pretrained = Pretrained.load(settings.encoder.name, layers=settings.encoder.layers)
-    encoder = TransformerEncoder(pretrained.checkpoint(), settings.encoder, runtime)
+    checkpoint = Checkpoint.load(settings.encoder.name, layers=settings.encoder.layers)
+    encoder = TransformerEncoder(checkpoint, settings.encoder, runtime)
     if not settings.encoder.context:
         return encoder
     return replace(encoder, space=spaces.neutral_space(encoder, corpora))
@@ -59,10 +58,10 @@ def tuned(encoder: TransformerEncoder, batch: Batch, settings: Settings) -> Tran
     if not settings.tuning.steps:
         return encoder
     # Tuning changes a checkpoint's torch model, so it gets one of its own.
-    scratch = Checkpoint(encoder.checkpoint.data)
+    scratch = Checkpoint(encoder.checkpoint.saved)
     tune = resolve_name(f"spacy_namesake.{_TUNERS[settings.tuning.kind]}")
     result = tune(replace(encoder, checkpoint=scratch), batch, settings)
     logger.info("%s", result or "There are too few examples to tune the encoder on.")
     if result and result.is_gain:
-        return replace(encoder, checkpoint=scratch.pretrained.checkpoint())
+        return replace(encoder, checkpoint=Checkpoint(scratch.pretrained.saved()))
     return encoder

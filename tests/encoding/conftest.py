@@ -5,7 +5,7 @@ import torch
 import transformers
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
 
-from spacy_namesake.encoding._huggingface import Pretrained
+from spacy_namesake.encoding.checkpoint import Checkpoint
 
 SPECIAL = ["<s>", "<pad>", "</s>", "<unk>", "[SEP]", "[MASK]"]
 
@@ -62,4 +62,9 @@ def model_folder(request, tmp_path_factory, tiny_bert, train_documents):
 
 @pytest.fixture(scope="session")
 def checkpoint(model_folder):
-    return Pretrained.load(model_folder).checkpoint()
+    return Checkpoint.load(model_folder)
+
+
+@pytest.fixture(scope="session")
+def spell(model_folder):
+    return transformers.AutoTokenizer.from_pretrained(model_folder).convert_ids_to_tokens

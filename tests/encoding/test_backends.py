@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 
 from spacy_namesake import Runtime
-from spacy_namesake.base.columns import Ragged
+from spacy_namesake.base.columns import Ragged, flatten
 from spacy_namesake.encoding import backends, bert, devices
 from spacy_namesake.encoding._huggingface import Pretrained
+from spacy_namesake.encoding.checkpoint import Checkpoint
 
 
 @pytest.fixture(scope="module")
 def tiny(tiny_bert):
-    return Pretrained.load(str(tiny_bert)).checkpoint()
+    return Checkpoint.load(str(tiny_bert))
 
 
 def chosen(checkpoint, backend="auto", *, pools=True):
@@ -34,7 +35,7 @@ def test_a_large_channel_is_smoothed_or_else_auto_leaves_out_int8(tiny_bert, mon
         layer.attention.self.value.bias[0] = 100
         layer.attention.output.dense.weight *= 100
         layer.attention.output.dense.weight[:, 0] = 0
-    checkpoint = pretrained.checkpoint()
+    checkpoint = Checkpoint(pretrained.saved())
     assert chosen(checkpoint) == "int8"
     monkeypatch.setattr(bert, "_SMOOTHING", 0)
     assert chosen(checkpoint) == "fp32"
@@ -62,13 +63,13 @@ def spy(event, arguments):
 
 sys.addaudithook(spy)
 before = dict(os.environ)
-arrays = {"encoder.model": np.fromfile(sys.argv[1], np.uint8)}
+arrays = np.load(sys.argv[1])
 encoder = TransformerEncoder.from_arrays(arrays, Settings.load("paper"), Runtime(backend="int8"))
 assert encoder.encode(Batch.of([Document("", "Ann", (Mention(0, 3),))]), np.arange(1)).first.any()
 assert not {"torch", "transformers", "spacy"} & set(sys.modules)
 assert os.environ == before
 """
-    (tmp_path / "model").write_bytes(tiny.data)
+    np.savez(tmp_path / "model.npz", **dict(flatten(tiny.saved, "encoder.model")))
     variables = os.environ | {"ORT_DISABLE_TELEMETRY": "true"}
-    command = [sys.executable, "-c", script, tmp_path / "model"]
+    command = [sys.executable, "-c", script, tmp_path / "model.npz"]
     assert subprocess.check_output(command, env=variables, text=True).split() == ["1"]

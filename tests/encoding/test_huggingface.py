@@ -9,6 +9,7 @@ from thinc.backends import MPSOps
 
 from spacy_namesake import NamesakeError
 from spacy_namesake.encoding._huggingface import Pretrained
+from spacy_namesake.encoding.checkpoint import Checkpoint
 
 
 def process_state():
@@ -55,7 +56,7 @@ def test_the_model_stays_on_the_cpu_whatever_spacy_has_chosen(tiny_bert):
     ops = get_current_ops()
     set_current_ops(MPSOps())
     try:
-        checkpoint = Pretrained.load(str(tiny_bert)).checkpoint()
+        checkpoint = Checkpoint.load(str(tiny_bert))
         assert checkpoint.pretrained.module.device.type == "cpu"
         assert isinstance(get_current_ops(), MPSOps)
     finally:

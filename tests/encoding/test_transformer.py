@@ -1,8 +1,5 @@
 """Our own forward passes against what spacy-transformers gives for the same bracketed text."""
 
-import zipfile
-from pathlib import Path
-
 import numpy as np
 import pytest
 import spacy
@@ -70,7 +67,7 @@ def test_parity_on_tiny_models(checkpoint, reference, backend, marked):
 
 def test_parity_on_the_default_encoder(marked):
     name = Settings.load("default").encoder.name
-    checkpoint, reference = Pretrained.load(name).checkpoint(), reference_vectors(name)
+    checkpoint, reference = Checkpoint.load(name), reference_vectors(name)
     for backend in LOWEST_COSINE:
         assert_parity(checkpoint, reference, backend, marked)
 
@@ -92,14 +89,6 @@ def test_no_mentions_give_no_vectors(checkpoint):
     assert encode(checkpoint, "fp32", []).shape == (0, 32)
 
 
-def test_a_checkpoint_holds_what_spacy_transformers_reads_from_it(checkpoint):
-    restored = Checkpoint(bytes(checkpoint.data))
-    weights = restored.pretrained.module.state_dict()
-    assert weights.keys() == restored.weights.keys()
-    for name, weight in weights.items():
-        np.testing.assert_array_equal(restored.weights[name], weight)
-
-
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
 def test_a_model_saved_in_half_precision_is_widened(
     model_folder, reference, dtype, marked, tmp_path
@@ -107,7 +96,7 @@ def test_a_model_saved_in_half_precision_is_widened(
     pretrained = Pretrained.load(model_folder)
     pretrained.module.to(dtype)
     pretrained.to_folder(tmp_path)
-    checkpoint = Pretrained.load(str(tmp_path)).checkpoint()
+    checkpoint = Checkpoint.load(str(tmp_path))
     vectors = encode(checkpoint, "auto", [marked(text) for text in TEXTS])
     assert (unit(vectors) * unit(reference)).sum(axis=1).min() > LOWEST_COSINE["bf16"]
 
@@ -120,22 +109,9 @@ def test_a_model_with_no_longest_input_gets_512_pieces(tiny_bert, marked, tmp_pa
     assert config.max_position_embeddings == -1
     transformers.AutoModel.from_config(config).save_pretrained(tmp_path)
     tokenizer.save_pretrained(tmp_path)
-    checkpoint = Pretrained.load(str(tmp_path)).checkpoint()
+    checkpoint = Checkpoint.load(str(tmp_path))
     assert checkpoint.tokenizer.max_length == 512
     assert encode(checkpoint, "auto", [marked("a " * 600 + "{b}")]).shape == (1, 32)
-
-
-def test_a_format_1_encoder_gives_the_released_vectors(marked):
-    with zipfile.ZipFile(Path(__file__).parents[1] / "fixtures/version-1/default.zip") as archive:
-        files = (name for name in archive.namelist() if Path(name).name.startswith("encoder."))
-        arrays = {Path(f).name.rsplit(".", 2)[0]: np.load(archive.open(f)) for f in files}
-    settings, runtime = Settings.load("default"), Runtime(backend="fp32")
-    encoder = TransformerEncoder.from_arrays(arrays, settings, runtime)
-    mention = Batch.of([marked("The ship left {Portland} with a cargo of stone.")]), np.arange(1)
-    vectors = encoder.encode(*mention)
-    np.testing.assert_allclose(vectors.first[0, :3], [-0.18696, -0.01934, -0.03956], atol=1e-4)
-    np.testing.assert_allclose(vectors.context[0, :3], [-0.17994, -0.08869, -0.04639], atol=1e-4)
-    assert encoder.static_vectors(*mention).shape == (1, 0)
 
 
 def test_unknown_back_ends_and_devices_are_refused(checkpoint, marked):

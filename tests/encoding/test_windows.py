@@ -148,21 +148,19 @@ def test_passes_hold_each_mention_once(train_documents):
     ],
     ids=["nothing", "newlines", "long token", "brackets", "unicode", "no pieces", "cut token"],
 )
-def test_real_tokenizers_find_a_mention_after_anything(checkpoint, marked, reach, before):
+def test_real_tokenizers_find_a_mention_after_anything(checkpoint, spell, marked, reach, before):
     batch = Batch.of([marked(before + "{Portland}ers sang.")])
     windows = make_windows(batch, np.arange(len(batch)), checkpoint.tokenizer, reach=reach)
     assert windows.pieces.lengths.max() <= checkpoint.tokenizer.max_length
     assert (windows.first < windows.end).all()
     ids = windows.pieces[windows.window[-1:]].values[windows.first[-1] : windows.end[-1]]
-    pieces = checkpoint.pretrained.model.tokenizer.convert_ids_to_tokens(ids.tolist())
+    pieces = spell(ids.tolist())
     assert "".join(pieces).replace("#", "").lower() == "portland"
 
 
-def test_people_called_sep_or_mask_stay_ordinary_words(checkpoint, marked):
+def test_people_called_sep_or_mask_stay_ordinary_words(checkpoint, spell, marked):
     batch = Batch.of([marked("{SEP} met {MASK}, {PAD} and {CLS}.")])
     windows = make_windows(batch, np.arange(4), checkpoint.tokenizer, reach=None)
-    pieces = checkpoint.pretrained.model.tokenizer.convert_ids_to_tokens(
-        windows.pieces.values.tolist()
-    )
+    pieces = spell(windows.pieces.values.tolist())
     assert not {"[SEP]", "[MASK]", "[PAD]", "[CLS]"} & set(pieces[1:-1])
     assert len(set(windows.first)) == 4

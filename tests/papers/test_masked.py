@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from transformers import AutoTokenizer
 
 from spacy_namesake import Runtime, Settings
 from spacy_namesake.papers import masked
@@ -24,7 +25,7 @@ def test_half_the_mentions_become_another_of_their_text(marked, settings):
     batch = Batch.of([marked("x {a} y {b c} z"), marked("{d} x")])
     encoder = transformer.load([batch], settings, Runtime())
     windows, rng = encoder.windows(batch, np.arange(3)), np.random.default_rng(0)
-    spell = encoder.checkpoint.pretrained.model.tokenizer.convert_ids_to_tokens
+    spell = AutoTokenizer.from_pretrained(settings.encoder.name).convert_ids_to_tokens
     seen = []
     for _ in range(200):
         exercise = masked.swap_mentions(windows, batch.document, np.arange(2), rng)
