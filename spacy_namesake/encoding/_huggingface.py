@@ -3,7 +3,7 @@
 import logging
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -12,6 +12,7 @@ import torch
 import transformers
 from huggingface_hub import constants as hub_constants
 from huggingface_hub import utils as hub_utils
+from safetensors import SafetensorError
 from spacy_transformers.architectures import create_TransformerModel_v3
 from spacy_transformers.span_getters import get_doc_spans
 from thinc.api import use_ops
@@ -23,6 +24,7 @@ from .devices import torch_threads
 from .saved_model import SavedModel
 
 _NO_REMOTE_CODE = {"trust_remote_code": False}
+_NAMES_SHOWN = 3
 # The switches in `_quiet` belong to the process, so threads take turns at them.
 _SWITCHES = threading.RLock()
 
@@ -45,12 +47,16 @@ class Pretrained:
                 raise ValueError("It has a decoder, so it gives no states for a text alone.")
             if layers:  # More than the model has would be made up, with random weights.
                 config["num_hidden_layers"] = min(layers, whole.num_hidden_layers)
+            _check_weights(name, transformers.AutoConfig.from_pretrained(name, **config))
             model: Any = create_TransformerModel_v3(
                 name, get_doc_spans, dict(_NO_REMOTE_CODE), config
             )
             model.initialize()
             if not model.tokenizer.is_fast:
                 raise ValueError("Its tokenizer gives no character offsets.")
+            # With no tokenizer files, transformers 5 makes one up, to which every word is unknown.
+            if set(model.tokenizer.get_vocab()) <= set(model.tokenizer.all_special_tokens):
+                raise ValueError("Its tokenizer has no vocabulary.")
         return cls(model.transformer, _files_of(model.tokenizer))
 
     @classmethod
@@ -60,9 +66,15 @@ class Pretrained:
         with _quiet():
             config = transformers.CONFIG_MAPPING[values["model_type"]].from_dict(values)
             module = transformers.AutoModel.from_config(config, trust_remote_code=False).float()
-            weights = saved.read_weights()
-            for name, tensor in _weights_of(module).items():
-                tensor[...] = weights[name]
+        weights, blanks = saved.read_weights(), _weights_of(module)
+        if missing := blanks.keys() - weights.keys():
+            raise NamesakeError(
+                f"transformers {transformers.__version__} needs weights that the saved encoder "
+                f"lacks: {_some(missing)}. Install the release that the pipeline was built with, "
+                "or build it again."
+            )
+        for name, blank in blanks.items():
+            blank[...] = weights[name]
         return cls(module, saved.read_tokenizer_files())
 
     def saved(self) -> SavedModel:
@@ -80,10 +92,46 @@ class Pretrained:
     def with_word_head(self, name: str) -> Any:
         """A masked language model around this very module, with the head that `name` has."""
         with _loading(name):
-            model = transformers.AutoModelForMaskedLM.from_pretrained(name, trust_remote_code=False)
-        setattr(model, model.base_model_prefix, self.module)
+            model, made_up = _load_reporting(transformers.AutoModelForMaskedLM, name)
+        setattr(model.float(), model.base_model_prefix, self.module)
         model.get_output_embeddings().weight = self.module.get_input_embeddings().weight
+        own = set(self.module.parameters())
+        head = {key for key, parameter in model.named_parameters() if parameter not in own}
+        # A random head would learn, and its falling loss would pass for a gain of the encoder.
+        if missing := head & made_up:
+            raise NamesakeError(
+                f"Cannot tune the encoder {name!r} on masked words: its checkpoint lacks the "
+                f"masked-LM head ({_some(missing)}). Give a model that has one, or use this one "
+                "as it is with `build --tune-steps 0`."
+            )
         return model
+
+
+def _check_weights(name: str, config: Any) -> None:
+    """transformers makes up the weights that it does not find, and spacy-transformers lets it."""
+    module, made_up = _load_reporting(transformers.AutoModel, name, config=config)
+    # We never read the pooler, which the checkpoint of a masked language model lacks.
+    needed = {key for key, _ in module.named_parameters() if not key.startswith("pooler.")}
+    if missing := needed & made_up:
+        raise ValueError(
+            f"Its checkpoint lacks {len(missing)} of the {len(needed)} weights that its config "
+            f"calls for, or has them in another shape: {_some(missing)}."
+        )
+
+
+def _load_reporting(kind: Any, name: str, **options: Any) -> tuple[Any, set[str]]:
+    """The model, and the names of the weights that were missing or had the wrong shape."""
+    model, report = kind.from_pretrained(
+        name, output_loading_info=True, ignore_mismatched_sizes=True, **_NO_REMOTE_CODE, **options
+    )
+    # Releases differ in whether a name comes with its shapes, and with the base model's prefix.
+    mismatched = (key if isinstance(key, str) else key[0] for key in report["mismatched_keys"])
+    keys = {*report["missing_keys"], *mismatched}
+    return model, keys | {key.removeprefix(f"{model.base_model_prefix}.") for key in keys}
+
+
+def _some(names: Set[str]) -> str:
+    return ", ".join(sorted(names)[:_NAMES_SHOWN]) + (" and more" * (len(names) > _NAMES_SHOWN))
 
 
 def _weights_of(module: Any) -> dict[str, Array]:
@@ -103,7 +151,8 @@ def _loading(name: str) -> Iterator[None]:
     try:
         with _quiet():
             yield
-    except (OSError, ValueError) as error:
+    # transformers 4.57 gives a `TypeError` for a folder with no tokenizer files.
+    except (OSError, TypeError, ValueError, SafetensorError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise NamesakeError(
             f"Cannot load the encoder {name!r}: {cause} Give a model's name or folder, or use the "
