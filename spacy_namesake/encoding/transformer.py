@@ -38,10 +38,10 @@ class TransformerEncoder:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], settings: Settings, runtime: Runtime) -> Self:
         checkpoint = Checkpoint(unflatten(SavedModel, "encoder.model", arrays))
-        if not settings.encoder.context:
-            return cls(checkpoint, settings.encoder, runtime)
-        space = unflatten(Space, "encoder.space", arrays)
-        static = unflatten(StaticSpace, "encoder.static", arrays)
+        space = unflatten(Space, "encoder.space", arrays) if settings.encoder.context else None
+        # A build sends its encoder to a cluster's workers before the table has been fitted.
+        has_table = "encoder.static.table" in arrays
+        static = unflatten(StaticSpace, "encoder.static", arrays) if has_table else None
         return cls(checkpoint, settings.encoder, runtime, space, static)
 
     def arrays(self) -> Iterator[tuple[str, Array]]:

@@ -1,8 +1,4 @@
-"""The transformer encoder of formats 1 and 2.
-
-Each step goes by the arrays that are there, and not by the version: a pipeline of format 1 that
-was edited under format 2 kept parts of its old encoder.
-"""
+"""The transformer encoder of formats 1 and 2."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,10 +11,9 @@ import srsly
 from ..base.columns import Array, flatten
 from ..encoding.pooling import Space
 from ..encoding.saved_model import SavedModel
-from ..encoding.static import StaticSpace
 from ..kb.storage import Stored
 
-_MODEL, _SPACE, _STATIC = "encoder.model", "encoder.space", "encoder.static"
+_MODEL, _SPACE = "encoder.model", "encoder.space"
 _FLOAT_TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 
 
@@ -27,11 +22,8 @@ def upgraded(stored: Stored) -> Stored:
         return stored
     arrays = dict(stored.arrays)
     arrays |= flatten(_saved_model(arrays.pop(_MODEL)), _MODEL)
-    if f"{_SPACE}.rarity" in arrays:
-        if f"{_SPACE}.depth" not in arrays:
-            arrays |= flatten(_space(arrays), _SPACE)
-        if f"{_STATIC}.table" not in arrays:
-            arrays |= flatten(_empty_static_space(len(arrays[f"{_SPACE}.rarity"])), _STATIC)
+    if f"{_SPACE}.rarity" in arrays and f"{_SPACE}.depth" not in arrays:
+        arrays |= flatten(_space(arrays), _SPACE)
     return replace(stored, arrays=arrays)
 
 
@@ -64,9 +56,3 @@ def _space(arrays: Mapping[str, Array]) -> Space:
     )
     identity = np.eye(len(whitening), dtype=np.float32)
     return Space(rarity, centres[[0, 1, 1]], whitening, identity, np.array([2]))
-
-
-def _empty_static_space(vocabulary: int) -> StaticSpace:
-    """Format 1 had no static vectors, so they get the width 0."""
-    table, weights = np.zeros((vocabulary, 0), np.int8), np.zeros(vocabulary, np.float32)
-    return StaticSpace(table, weights, np.zeros((2, 0), np.float32))

@@ -2,10 +2,14 @@ import numpy as np
 import torch
 import transformers
 
+from spacy_namesake import Runtime, Settings
 from spacy_namesake.base.columns import flatten, unflatten
 from spacy_namesake.encoding.checkpoint import Checkpoint
 from spacy_namesake.encoding.saved_model import SavedModel
+from spacy_namesake.encoding.transformer import TransformerEncoder
 from spacy_namesake.kb import storage
+from spacy_namesake.text.batch import Batch
+from spacy_namesake.training import transformer
 
 
 def test_what_is_stored_comes_back_as_views_of_one_memory_map(tmp_path):
@@ -43,3 +47,11 @@ def test_a_folder_written_from_the_arrays_holds_the_same_model(checkpoint, tmp_p
     np.testing.assert_array_equal(again.saved.weights, checkpoint.saved.weights)
     assert again.tokenizer.split(text)[0].ids == checkpoint.tokenizer.split(text)[0].ids
     assert again.tokenizer.max_length == checkpoint.tokenizer.max_length
+
+
+def test_an_encoder_that_is_not_yet_fitted_can_be_sent_to_a_worker(model_folder, marked):
+    settings = Settings.load("default").updated({"encoder": {"name": model_folder}})
+    batch, rows = Batch.of([marked("{Portland} is a port.")]), np.arange(1)
+    encoder = transformer.load([batch], settings, Runtime())
+    sent = TransformerEncoder.from_arrays(dict(encoder.arrays()), settings, Runtime())
+    np.testing.assert_array_equal(*(each.encode(batch, rows).context for each in (sent, encoder)))
