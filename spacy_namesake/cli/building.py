@@ -18,9 +18,6 @@ if TYPE_CHECKING:
     from ..formats import Row
 
 Steps = Annotated[int | None, Option(min=0, help="Tuning steps, if not the config's. 0 is none.")]
-DiscardEdits = Annotated[
-    bool, Option("--discard-edits", help="Replace OUT even if that loses edits made to it.")
-]
 Base = Annotated[str | None, Option(help="A spaCy pipeline whose NER finds the mentions.")]
 
 
@@ -52,7 +49,7 @@ def build(
     snippets: Annotated[
         bool, Option("--snippets", help="Keep the text around each example, for explanations.")
     ] = False,
-    discard_edits: DiscardEdits = False,
+    discard_edits: options.DiscardEdits = False,
     device: options.Device = None,
     scheduler: options.Scheduler = None,
     encoding: options.Encoding = "utf-8",
@@ -146,7 +143,7 @@ def adjust(
     out: Annotated[Path, Argument(help="The pipeline folder to write.")],
     dev: options.Dev = None,
     precision: options.Precision = None,
-    discard_edits: DiscardEdits = False,
+    discard_edits: options.DiscardEdits = False,
     device: options.Device = None,
     encoding: options.Encoding = "utf-8",
     skip_invalid: options.SkipInvalid = False,

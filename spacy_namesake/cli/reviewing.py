@@ -35,6 +35,7 @@ def review(
     device: options.Device = None,
     encoding: options.Encoding = "utf-8",
     skip_invalid: options.SkipInvalid = False,
+    discard_edits: options.DiscardEdits = False,
 ) -> None:
     """Ask about the mentions that teach most, on a local page that learns as you answer."""
     folder = Path(pipeline).resolve()
@@ -48,9 +49,12 @@ def review(
     from ..pipeline.texts import stream_texts
     from ..review.answers import AnswerFile, sole_use
     from ..review.pool import Pool
+    from ..review.rounds import guard_answers, write_round
 
     on_invalid = options.report_skipped if skip_invalid else None
     nlp, linker = folders.load(pipeline, device=device)
+    guard = guard_answers(output, "review", linker.core, discard_edits=discard_edits)
+    guard.check()
     documents = stream_texts(texts, nlp, linker, encoding=encoding, on_invalid=on_invalid)
     pool = Pool.of(with_answered_bounds(linker.core.kb, list(documents)))
     if not len(pool):
@@ -58,10 +62,8 @@ def review(
             f"No name was found in {texts}. Give texts with spans, or build with --base for NER."
         )
     if output:
-        from ..review.rounds import write_round
-
         asked = write_round(
-            output, pool, linker, AnswerFile.read(answers), limit or _LIMIT, texts, encoding
+            guard, pool, linker, AnswerFile.read(answers), limit or _LIMIT, texts, encoding
         )
         typer.echo(asked, err=output == Path("-"))
         return

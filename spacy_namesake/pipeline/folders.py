@@ -16,6 +16,7 @@ from ..kb import storage
 from ..kb.statements import Statements
 from ..kb.store import KnowledgeBase
 from ..settings import FACTORY, FINDER, linker_block, read_config
+from . import factories  # noqa: F401  Ours have to be registered where entry points are skipped.
 from .component import NamesakeLinker
 from .slot import check_edits
 from .tokenizing import guard_tokenizer
@@ -52,8 +53,8 @@ def load(path: str | Path, **options: Any) -> tuple[Language, NamesakeLinker]:
     """A pipeline and its one linker. `options`, such as `device`, override the saved ones."""
     given = {key: value for key, value in options.items() if value is not None}
     name = _linker_name(path)
-    factories = {block.get("factory") for block in _components(_folder(path)).values()}
-    with _without_plugins() if factories <= {FACTORY, FINDER} else nullcontext():
+    needed = {block.get("factory") for block in _components(_folder(path)).values()}
+    with _without_plugins() if needed <= {FACTORY, FINDER} else nullcontext():
         nlp = load_any(path, {f"components.{name}.{key}": value for key, value in given.items()})
     guard_tokenizer(nlp)
     return nlp, linker_in(nlp, name)

@@ -27,20 +27,16 @@ _JSON_EXTENSIONS = (".jsonl", ".ndjson", ".json", "")
 
 
 def write_round(
-    path: Path,
+    guard: Guard,
     pool: Pool,
     linker: NamesakeLinker,
     page: AnswerFile,
     limit: int,
     source: Path,
     encoding: str,
-    *,
-    discard_edits: bool = False,
 ) -> str:
     """Write a sheet or JSON lines, by extension, and say what is next. `source` has the texts."""
-    guard = guard_answers(path, "review", linker.core, discard_edits=discard_edits)
-    guard.check()
-    core, threshold, seen = linker.core, linker.threshold, page.answers_in(pool)
+    path, core, threshold, seen = guard.path, linker.core, linker.threshold, page.answers_in(pool)
     links = pool.links(core, threshold)
     done = pool.held(core) | {number: mention.entity for number, mention in seen.items()}
     selector, questions = Selector.of(pool, links), []

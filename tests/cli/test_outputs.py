@@ -39,6 +39,7 @@ def commands(own_pipeline, texts, letters, tmp_path):
         "tei": (("link", own_pipeline, letters / "a.xml", "--output", out), out / "a.xml"),
         "split": (("convert", texts, out, "--split-by", "id"), out / "test.jsonl"),
         "sheet": (("discover", own_pipeline, texts, "--output", table), table),
+        "questions": (("review", own_pipeline, texts, "--output", table), table),
         "proposals": (("discover", own_pipeline, texts, "--output", lines), lines),
     }
 
@@ -46,7 +47,7 @@ def commands(own_pipeline, texts, letters, tmp_path):
 @pytest.mark.parametrize(
     ("name", "is_named"),
     [(name, True) for name in ("link", "summary", "convert", "entities")]
-    + [(name, False) for name in ("tei", "split", "sheet", "proposals")],
+    + [(name, False) for name in ("tei", "split", "sheet", "proposals", "questions")],
 )
 def test_an_edit_is_kept(namesake, commands, contents, monkeypatch, name, is_named):
     command, file = commands[name]

@@ -106,7 +106,7 @@ def test_bad_rows_are_listed_together_up_to_a_cap(write):
         ("a.jsonl", [{"text": "Roy", "ents": []}], r"expected the keys .*found \['text', 'ents'\]"),
         ("a.json", json.dumps(ROWS)[:-9], "a.json:item 2: .*not an item of JSON"),
         ("a.json", "[]\n[]", "text follows the array"),
-        ("a.jsonl.gz", gzip.compress(TABLE.encode())[:-12], "Cannot read"),
+        ("a.jsonl.gz", gzip.compress(TABLE.encode(), mtime=0)[:-12], "Cannot read"),
         ("a.spacy", "oops", "not a whole DocBin"),
     ],
 )

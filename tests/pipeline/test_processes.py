@@ -51,6 +51,15 @@ print(*sys.modules)
     assert "sklearn.cluster" not in modules
 
 
+def test_a_command_loads_a_pipeline_before_spacy_has_made_any(pipeline_folder):
+    script = """
+import sys
+from spacy_namesake.pipeline import folders
+print(*folders.load(sys.argv[1])[0].pipe_names)
+"""
+    assert run(script, pipeline_folder("fast"))[-1] == "namesake_linker"
+
+
 @pytest.mark.slow
 def test_the_commands_link_without_importing_transformers(pipeline_folder):
     script = f"""
