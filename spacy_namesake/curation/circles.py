@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.columns import Array
-from ..names import Name, parse_name
-from ..names.comparison import compare_texts
+from ..names import Name, Naming
+from ..names.comparison import compare_names
 
 # What two names add to the likeness of their contexts. Chains join if the mean is above 0,
 # so for a short form or another title the contexts decide.
@@ -33,12 +33,12 @@ class Circle:
         return self.affinity[np.ix_(self.name[left], self.name[right])]
 
 
-def find_circles(names: Sequence[str]) -> Iterator[Circle]:
+def find_circles(names: Iterable[Name]) -> Iterator[Circle]:
     """From the fullest name of each chain."""
-    chains_of: dict[str, list[int]] = defaultdict(list)
-    spelling: dict[str, str] = {}
-    for chain, text in enumerate(names):
-        chains_of[spelling.setdefault(parse_name(text).whole, text)].append(chain)
+    chains_of: dict[Name, list[int]] = defaultdict(list)
+    spelling: dict[str, Name] = {}
+    for chain, name in enumerate(names):
+        chains_of[spelling.setdefault(name.whole, name)].append(chain)
     for family in _by(chains_of, lambda name: name.surnames[0].sound):
         if len(family) == 1:  # Most are, so it pays to spare them the rest.
             chains = np.array(chains_of[family[0]])
@@ -49,35 +49,35 @@ def find_circles(names: Sequence[str]) -> Iterator[Circle]:
             for rows in _connected(affinity >= 0):
                 own = [chains_of[block[row]] for row in rows]
                 chains = np.concatenate(own)
-                name = np.repeat(np.arange(len(own)), [len(each) for each in own])
+                owner = np.repeat(np.arange(len(own)), [len(each) for each in own])
                 order = np.argsort(chains)
-                yield Circle(chains[order], name[order], affinity[np.ix_(rows, rows)])
+                yield Circle(chains[order], owner[order], affinity[np.ix_(rows, rows)])
 
 
-def _blocks(texts: list[str], letters: int = 1) -> Iterator[list[str]]:
+def _blocks(names: list[Name], letters: int = 1) -> Iterator[list[Name]]:
     """The more names have one surname, the more of their first letters have to agree."""
-    if len(texts) <= _MOST_NAMES:
-        yield texts
-    elif all(len(parse_name(text).joined) < letters for text in texts):  # Only titles differ.
-        yield from (texts[at : at + _MOST_NAMES] for at in range(0, len(texts), _MOST_NAMES))
+    if len(names) <= _MOST_NAMES:
+        yield names
+    elif all(len(name.joined) < letters for name in names):  # Only titles differ.
+        yield from (names[at : at + _MOST_NAMES] for at in range(0, len(names), _MOST_NAMES))
     else:
-        for part in _by(texts, lambda name: name.joined[:letters]):
+        for part in _by(names, lambda name: name.joined[:letters]):
             yield from _blocks(part, letters + 1)
 
 
-def _by(texts: Iterable[str], key: Callable[[Name], str]) -> Iterable[list[str]]:
+def _by(names: Iterable[Name], key: Callable[[Name], str]) -> Iterable[list[Name]]:
     parts = defaultdict(list)
-    for text in texts:
-        parts[key(parse_name(text))].append(text)
+    for name in names:
+        parts[key(name)].append(name)
     return parts.values()
 
 
-def _affinity(texts: Sequence[str]) -> Array:
-    affinity = np.eye(len(texts)) * _SAME_NAME
-    if len(texts) > 1:
+def _affinity(names: Sequence[Name]) -> Array:
+    affinity = np.eye(len(names)) * _SAME_NAME
+    if len(names) > 1:
         left, right = np.nonzero(affinity == 0)
-        pairs = compare_texts(
-            (texts[i], "", "", texts[j]) for i, j in zip(left.tolist(), right.tolist(), strict=True)
+        pairs = compare_names(
+            (Naming(names[i]), names[j]) for i, j in zip(left.tolist(), right.tolist(), strict=True)
         )
         is_other = (
             pairs.conflict | pairs.conflicting_title | (pairs.other_number & pairs.words_shared)

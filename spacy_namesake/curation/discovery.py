@@ -12,7 +12,7 @@ import numpy as np
 from ..base.columns import Array, find
 from ..kb.store import KnowledgeBase
 from ..linker import Linker
-from ..names import parse_names
+from ..names import Names
 from ..reading.coreference import read_namings
 from ..records import NIL, Document, Link, Mention
 from ..text.batch import Batch
@@ -88,8 +88,7 @@ def _group_labels(linker: Linker, strangers: Sequence[_Stranger]) -> Array:
     batch = Batch.of(list(_labelled(strangers, [NIL] * len(strangers))))
     namings, chain = read_namings(batch, use_document=linker.settings.scorer.use_document)
     firsts = np.unique(chain, return_index=True)[1]
-    leaders, written = namings.leader[firsts].tolist(), namings.name[firsts].tolist()
-    names = [leader or name for leader, name in zip(leaders, written, strict=True)]
+    names = Names.of(namings[first].fullest for first in firsts)
     labels, contested = np.empty(len(firsts), np.int64), []
     for circle in find_circles(names):
         labels[circle.chains] = circle.chains[0]
@@ -101,7 +100,7 @@ def _group_labels(linker: Linker, strangers: Sequence[_Stranger]) -> Array:
     # Only these chains' contexts are read, and those of a sample that sets the scale.
     sample = np.arange(0, len(firsts), len(firsts) // _SAMPLE + 1)
     read = np.unique(np.concatenate([sample, *(circle.chains for circle in contested)]))
-    surname = parse_names([names[each] for each in sample]).surname
+    surname = names[sample].surname
     document = batch.document[firsts[sample]]
     likeness = Likeness(
         *summed_contexts(linker.observer, batch.documents, find(read, chain)),

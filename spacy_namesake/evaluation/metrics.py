@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ..kb.store import KnowledgeBase
 from ..linker import Linker
 from ..names import parse_names
 from ..records import NIL, Document, Link, Mention
-from ..scoring.candidates.retrieval import bearers, with_given
+from ..scoring.candidates.retrieval import bearers, name_counts, with_given
 
 Metrics = dict[str, float | None]
 """Shares from 0 to 1. One is None where nothing was there to count."""
@@ -159,11 +160,7 @@ def most_probable_senses(
     """For each mention, the entity that its name meant most often, or `NIL` if it is new."""
     names = parse_names([document.name(mention) for document, mention in mentions])
     query, row = with_given(bearers(names, kb), [m.candidates for _, m in mentions], kb)
-    rows, entity = np.unique(row, return_inverse=True)
-    stored = kb.select(lambda entities: entities.names, rows)
-    pair, name = stored.expand(entity)
-    is_same = parse_names(stored.values.text.tolist()).whole[name] == names.whole[query[pair]]
-    uses = np.bincount(pair, stored.values.count[name] * is_same, len(row))
+    uses = name_counts(names, (query, row), kb, by=attrgetter("whole"))
     totals, keys = kb.select(lambda e: e.mentions, row), kb.select(lambda e: e.key, row)
     best = group_ranks(query, -uses, -totals, keys) == 0
     answers = dict(zip(query[best].tolist(), kb.ids(row[best]), strict=True))

@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from ..base.columns import Array, Ragged, Strings
+from ..base.columns import Array, Ragged
 from ..kb import keys
 from ..kb.store import KnowledgeBase
-from ..names import Namings, parse_name, rules, vocabulary
+from ..names import Naming, parse_name, rules, vocabulary
 from ..names.affixes import roman_value
 from ..names.bounds import whole_name, word_before
 from ..names.spelling import plain_forms, read_word
 from ..names.surroundings import Cue, guess_language, read_cues, titles_before
 from ..scoring.candidates.shortlist import shortlist
+from ..scoring.candidates.stored import numbered
 from ..text.words import Words, split_texts
 from .phrases import find_phrases
 
@@ -92,10 +94,11 @@ def _known_words(words: Iterable[tuple[str, str]], kb: KnowledgeBase) -> set[tup
     """Of words with their languages, those that some name of the KB has, in any form."""
 
     def strings(pair: tuple[str, str]) -> Iterator[str]:
-        word = parse_name(pair[0]).words[0]
-        if not vocabulary.is_function_word(word, pair[1]):
-            yield from map(keys.as_word, {word.sound, *plain_forms(word, pair[1])})
-            yield keys.as_joined(parse_name(pair[0]))
+        name, language = parse_name(pair[0]), pair[1]
+        word = name.words[0]
+        if not vocabulary.is_function_word(word, language):
+            yield from map(keys.as_word, {word.sound, *plain_forms(word, language)})
+            yield keys.as_joined(name)
 
     pairs = list(words)
     owners, hashes = keys.keys_of(pairs, strings)
@@ -151,33 +154,35 @@ def _is_plain_word(text: str, span: Span, language: str) -> bool:
     return read_cues(text, *span, language) & (Cue.SPEAKER | Cue.FREE_CAPITAL) == Cue.FREE_CAPITAL
 
 
-def _may_be_respelt(name: str, language: str) -> bool:
+def _may_be_respelt(naming: Naming) -> bool:
     """A short word or a known one sounds like some surname by mere chance."""
-    word = parse_name(name).words[0]
-    return len(word.plain) >= _SHORTEST_RESPELT and not vocabulary.is_known(word, language)
+    word = naming.name.words[0]
+    return len(word.plain) >= _SHORTEST_RESPELT and not vocabulary.is_known(word, naming.language)
 
 
 def _confirmed(
     guesses: Sequence[_Guess], texts: Sequence[str], languages: Sequence[str], kb: KnowledgeBase
 ) -> Iterator[_Guess]:
-    asked = [(texts[g.text][g.span[0] : g.span[1]], languages[g.text]) for g in guesses]
-    distinct = list(dict.fromkeys(asked))
-    namings = Namings.of([name for name, _ in distinct])
-    candidates = shortlist(namings.replace(language=Strings.of(own for _, own in distinct)), kb)
+    """The guesses that resemble a name of the KB closely enough."""
+    namings = [
+        Naming(parse_name(texts[text][start:end]), language=languages[text])
+        for text, (start, end), _ in guesses
+    ]
+    distinct, numbers = numbered(namings)
+    candidates = shortlist(distinct, kb)
     match = candidates.comparison
     has_surname = ~(match.no_word_shared & ~match.misspelt) & ~match.missing_last_word
     has_surname &= ~match.part_of_a_thing & ~match.other_word
-    may_vary = np.array([_may_be_respelt(*name) for name in distinct], bool)[candidates.mention]
+    may_vary = np.array([*map(_may_be_respelt, distinct)], bool)[candidates.mention]
     is_variant = match.respelt | match.homophone | match.misspelt
-    has_surname &= ~is_variant | may_vary | candidates.is_full_name
+    has_surname &= ~is_variant | may_vary | candidates.traits.is_full_name
     is_complete = ~match.is_another & ~match.missing_word & ~(match.other_title & ~match.same_name)
     # Apollo 12 is a whole name, if not Apollo 11's.
     is_complete |= match.other_number & match.conflict & ~match.extra_word & ~match.missing_word
-    enough = {
-        must_be_complete: {distinct[name] for name in candidates.mention[is_enough].tolist()}
-        for must_be_complete, is_enough in ((True, is_complete), (False, has_surname | is_complete))
-    }
-    return (g for g, name in zip(guesses, asked, strict=True) if name in enough[g.must_be_complete])
+    complete = np.isin(numbers, candidates.mention[is_complete])
+    partial = np.isin(numbers, candidates.mention[has_surname])
+    must_be_complete = np.array([guess.must_be_complete for guess in guesses], bool)
+    return compress(guesses, complete | (partial & ~must_be_complete))
 
 
 def _with_short_forms(

@@ -9,9 +9,9 @@ from typing import TypeVar
 import numpy as np
 
 from ..base.columns import Array, slices
-from ..names import Name, Names, parse_name
+from ..names import Name, Names, parse_names
 from ..names.spelling import consonants
-from ..names.table import hash_cores, letters_of
+from ..names.table import letters_of
 from ..text.hashing import hash_deletions, hash_rows, mix
 from ..text.words import split_texts
 
@@ -28,21 +28,21 @@ _PHRASE, _WHOLE_PHRASE = 6, 7
 def filing_keys(texts: Sequence[str]) -> Iterator[Keys]:
     """Every key under which the bearers of these names can be found."""
     for part in slices(len(texts), _NAMES_AT_ONCE):
-        names = [parse_name(text) for text in texts[part]]
+        names = parse_names(texts[part])
         owners, shortened = deletions([name.surnames[0].sound for name in names])
         for places, keys in (
-            (np.arange(len(names)), hash_cores(name.core for name in names)),
+            exact_keys(names),
             keys_of(names, _filing_strings),
             (owners, mix(shortened)),
-            *_phrase_keys(texts[part], names),
+            *_phrase_keys(names),
         ):
             yield places + part.start, keys
 
 
-def keys_of(names: Sequence[_T], strings: Callable[[_T], Iterable[str]]) -> Keys:
+def keys_of(names: Iterable[_T], strings: Callable[[_T], Iterable[str]]) -> Keys:
     """The keys for the strings that a function gives for each name."""
     own = [set(strings(name)) for name in names]
-    owners = np.repeat(np.arange(len(names)), np.fromiter(map(len, own), np.int64, len(own)))
+    owners = np.repeat(np.arange(len(own)), np.fromiter(map(len, own), np.int64, len(own)))
     return owners, hash_keys([string for some in own for string in some])
 
 
@@ -56,12 +56,12 @@ def exact_keys(names: Names) -> Keys:
 
 def word_keys(names: Names) -> Keys:
     """The Namesakes paper's equation 5: an entity is filed under each word of its names."""
-    return names.words.owners, names.words.values.hash
+    return keys_of(names, _plain_words)
 
 
 def initial_keys(names: Names) -> Keys:
     """What "John F. Smith" and "J. Smith" have in common."""
-    return keys_of([parse_name(text) for text in names.text.tolist()], with_initials)
+    return keys_of(names, with_initials)
 
 
 # The strings of the other keys. A mark, which no word begins with, keeps the kinds apart.
@@ -135,10 +135,13 @@ def finished_phrases(keys: Array) -> Array:
     return mix(keys, _WHOLE_PHRASE)
 
 
+def _plain_words(name: Name) -> list[str]:
+    return [word.plain for word in name.words]
+
+
 def _filing_strings(name: Name) -> list[str]:
     sounds = [word.sound for word in name.words]
-    strings = [word.plain for word in name.words]
-    strings += [as_whole(*sounds), as_joined(name)]
+    strings = [*_plain_words(name), as_whole(*sounds), as_joined(name)]
     strings += [as_surname(word.sound) for word in name.surnames]
     strings += [as_word(word.sound) for word in name.words if not word.is_initial]
     if name.is_full:
@@ -147,9 +150,9 @@ def _filing_strings(name: Name) -> list[str]:
     return strings
 
 
-def _phrase_keys(texts: Sequence[str], names: Sequence[Name]) -> Iterator[Keys]:
+def _phrase_keys(names: Names) -> Iterator[Keys]:
     """Names token by token, as running text would have them."""
-    forms = [(place, form) for place, t in enumerate(texts) for form in _forms(t, names[place])]
+    forms = [(place, form) for place, name in enumerate(names) for form in _forms(name)]
     places = np.array([place for place, _ in forms], np.int64)
     tokens, _ = split_texts([form for _, form in forms])
     lengths, words, hashes = tokens.lengths, tokens.values, hash_rows(tokens.values.letters)
@@ -162,7 +165,8 @@ def _phrase_keys(texts: Sequence[str], names: Sequence[Name]) -> Iterator[Keys]:
         owners, keys = owners[~is_last], keys[~is_last]
 
 
-def _forms(text: str, name: Name) -> set[str]:
+def _forms(name: Name) -> set[str]:
+    text = name.text
     forms = {text, text.replace(" & ", " and "), text.replace(" and ", " & ")}
     if name.acronym:
         forms |= {name.acronym.upper(), ".".join(name.acronym.upper()) + "."}

@@ -8,10 +8,11 @@ from itertools import chain, starmap
 import numpy as np
 
 from ..base.columns import Array, Table
-from . import parse_name
 from .matching import match
+from .namings import Naming
+from .parsing import Name
 
-_CACHED_PAIRS = 1 << 18
+_CACHED_PAIRS = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -88,23 +89,21 @@ _BITS = {field.name: 1 << place for place, field in enumerate(fields(Comparison)
 _MASKS = np.array([*_BITS.values()])[:, None]
 
 
-def compare_texts(pairs: Iterable[tuple[str, str, str, str]]) -> Comparison:
-    """For each mention's name, the titles before it and its language, and a stored name."""
+def compare_names(pairs: Iterable[tuple[Naming, Name]]) -> Comparison:
+    """A row for each pair of a mention's naming and a stored name."""
     results = np.fromiter(chain.from_iterable(starmap(_compare, pairs)), np.float64)
     flags = results[::2].astype(np.int64) & _MASKS > 0
     columns = dict(zip(_BITS, flags, strict=True))
     return Comparison(**columns, rarity=results[1::2].astype(np.float32))
 
 
-def is_same_bearer(name: str, other: str) -> bool:
+def is_same_bearer(name: Name, other: Name) -> bool:
     """Whether one person could have both names."""
-    return name == other or not _compare(name, "", "", other)[0] & _BITS["conflict"]
+    return name is other or not _compare(Naming(name), other)[0] & _BITS["conflict"]
 
 
 @lru_cache(_CACHED_PAIRS)
-def _compare(text: str, title: str, language: str, stored: str) -> tuple[int, float]:
-    other = parse_name(stored)
+def _compare(naming: Naming, stored: Name) -> tuple[int, float]:
     # Whether spans take in titles is a habit of whoever marked them, so go by the stored name.
-    mention = parse_name(f"{title} {text}" if title and other.titles else text)
-    traits, rarity = match(mention, other, language)
+    traits, rarity = match(naming.titled if stored.titles else naming.name, stored, naming.language)
     return sum(map(_BITS.__getitem__, traits)), rarity

@@ -83,6 +83,15 @@ def is_personal(name: Name) -> bool:
     return not any(word.is_code or vocabulary.is_noun(word) for word in ends)
 
 
+@lru_cache(CACHED)
+def named_sex(name: Name) -> int:
+    """1 if a name's title or given name is a woman's, -1 if a man's, or else 0."""
+    first = name.words[0]
+    is_given = name.is_full and not name.is_thing and first not in name.surnames
+    sex = name.sex or (vocabulary.sex_of(first) if is_given else "")
+    return (sex == "f") - (sex == "m")
+
+
 def has_given_name(text: str) -> bool:
     """Whether a name is a surname with a known given name or an initial."""
     name = parse_name(text)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from . import rules
 from .affixes import generation_of, roman_value, take_endings, take_titles
@@ -18,8 +18,12 @@ _ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th|er|e)?")
 _INITIALS = re.compile(r"[A-Z]{2}\.?|[B-DF-HJ-NP-TV-XZ]{3}")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Name:
+    """Names compare and hash by identity, which makes them cheap keys. Compare `text` instead."""
+
+    text: str
+    """As written."""
     titles: tuple[str, ...]
     """Each in its first spelling."""
     words: tuple[Word, ...]
@@ -46,6 +50,12 @@ class Name:
     """There is more to it than one word."""
 
     @property
+    def is_short_form(self) -> bool:
+        """It may be short for another name, as "Tolland" and "G. Tolland" may."""
+        words = self.words
+        return not self.is_full or (words[0].is_initial and all(w.is_initial for w in words[:-1]))
+
+    @property
     def is_abbreviated(self) -> bool:
         """One word that is cut short: "B" or "Schw."."""
         return len(self.words) == 1 and self.words[0].is_short
@@ -62,15 +72,21 @@ class Name:
             return set()
         return {"".join([word.plain[0] for word in words]) for words in (self.words, self.spoken)}
 
+    @cached_property
+    def first_letters(self) -> int:
+        """A bit for the first letter of each word. Related names have one in common."""
+        forms = (form for word in self.spoken for form in (word.sound, word.latin))
+        return sum({1 << ord(form[0]) % 32 for form in forms if form})
+
 
 @lru_cache(CACHED)
 def parse_name(text: str) -> Name:
-    text, remark = tidy(text[:_LONGEST_NAME])
-    tokens = split_name(text)
+    tidied, remark = tidy(text[:_LONGEST_NAME])
+    tokens = split_name(tidied)
     legal_form, endings = take_endings(tokens)
     inverted = _turn_round(tokens)
     titles = take_titles(tokens)
-    spoken, hyphenated, joined = _read_words(tokens[:_MOST_WORDS], text)
+    spoken, hyphenated, joined = _read_words(tokens[:_MOST_WORDS], tidied)
     words, numbers, minor = _sort_words(spoken)
     numbers.update(ending for ending in endings if ending not in rules.HONOURS)
     numerals = sorted(filter(str.isdigit, numbers))
@@ -88,6 +104,7 @@ def parse_name(text: str) -> Name:
     extras = [*titles, *minor, *sorted(numbers.union(endings) - {*numerals}), legal_form, remark]
     acronym = "" if numerals or (minor and len(words) == 1) else _acronym(words)
     return Name(
+        text=text,
         titles=titles,
         words=tuple(words),
         spoken=tuple(spoken),

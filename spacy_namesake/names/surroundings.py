@@ -5,6 +5,7 @@ from enum import IntFlag
 from functools import lru_cache
 
 from . import rules
+from .parsing import Name, parse_name
 from .spelling import CACHED, fold
 
 _SAMPLE = 200  # Characters, which hold about ten frequent words.
@@ -24,7 +25,7 @@ _USED_IN = {
 
 
 class Cue(IntFlag):
-    """The bits of `Namings.cues`, which are stored: keep their values."""
+    """The bits of `Naming.cues`, which are stored: keep their values."""
 
     FREE_CAPITAL = 1
     """It opens a sentence or stands in a headline, so that any word would have a capital."""
@@ -33,7 +34,7 @@ class Cue(IntFlag):
     SPEAKER = 4
     """It stands beside "said"."""
     CONTESTED = 8
-    """Besides its leader, another full name nearby has the same short form."""
+    """Besides its antecedent, another full name nearby has the same short form."""
 
 
 _FREE_CAPITAL, _LOCATIVE, _SPEAKER = Cue.FREE_CAPITAL.value, Cue.LOCATIVE.value, Cue.SPEAKER.value
@@ -59,11 +60,11 @@ def titles_before(text: str, start: int) -> str:
     return titles
 
 
-def with_titles_spelled_out(name: str, language: str) -> str:
+def with_titles_spelled_out(name: Name, language: str) -> Name:
     """In French, the M. of "M. Favre" is no initial."""
-    first, _, rest = name.partition(" ")
+    first, _, rest = name.text.partition(" ")
     title = rules.language_rules(language).short_titles.get(first)
-    return f"{title} {rest}" if title and rest else name
+    return parse_name(f"{title} {rest}") if title and rest else name
 
 
 def read_cues(text: str, start: int, end: int, language: str) -> int:

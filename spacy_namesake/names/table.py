@@ -1,51 +1,46 @@
-"""Parsed names as columns, for work on many at once."""
+"""Parsed names as a column, and their hashes, for work on many at once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from ..base.columns import Array, Ragged, Strings, Table
+from ..base.columns import Array, Ragged, Table
 from ..text.hashing import hash_rows, mix
 from ..text.words import code_points
-from .parsing import parse_name
-
-
-@dataclass(frozen=True)
-class NameWords(Table):
-    hash: Array
-    letters: Ragged[Array]
-    """Code points in lower case, without accents."""
+from .parsing import Name, parse_name
 
 
 @dataclass(frozen=True)
 class Names(Table):
-    """A row a name. The columns are those of a `Name`, with hashes in the place of strings."""
+    """A row a `Name`. Each property hashes that part of every name when it is read."""
 
-    text: Strings
-    words: Ragged[NameWords]
-    core: Array
-    whole: Array
-    surname: Array
-    """The hash of the word that a short form would use."""
-    is_full: Array
+    objects: Array
+
+    @classmethod
+    def of(cls, names: Iterable[Name]) -> Self:
+        return cls(np.fromiter(names, object))
+
+    def __iter__(self) -> Iterator[Name]:
+        return iter(self.objects.tolist())
+
+    @property
+    def core(self) -> Array:
+        return hash_cores([name.core for name in self])
+
+    @property
+    def whole(self) -> Array:
+        return hash_cores([name.whole for name in self])
+
+    @property
+    def surname(self) -> Array:
+        """The word that a short form would use."""
+        return hash_rows(letters_of([name.surnames[0].plain for name in self]))
 
 
-def parse_names(texts: Sequence[str]) -> Names:
-    names = [parse_name(text) for text in texts]
-    plain = [word.plain for name in names for word in name.words]
-    letters = letters_of(plain)
-    return Names(
-        text=Strings.of(texts),
-        words=Ragged.from_lengths(
-            np.array([len(name.words) for name in names], np.int64),
-            NameWords(hash_rows(letters), letters),
-        ),
-        core=hash_cores(name.core for name in names),
-        whole=hash_cores(name.whole for name in names),
-        surname=hash_rows(letters_of([name.surnames[0].plain for name in names])),
-        is_full=np.array([name.is_full for name in names], bool),
-    )
+def parse_names(texts: Iterable[str]) -> Names:
+    return Names.of(map(parse_name, texts))
 
 
 def letters_of(strings: Sequence[str]) -> Ragged[Array]:
@@ -55,4 +50,5 @@ def letters_of(strings: Sequence[str]) -> Ragged[Array]:
 
 
 def hash_cores(cores: Iterable[str]) -> Array:
+    """Salted, since the index files a name of one word both as a name and as a word."""
     return mix(hash_rows(letters_of(list(cores))), 1)

@@ -5,7 +5,7 @@ import numpy as np
 from ..base.columns import Array, Ragged, concat, find, group_max, group_ranks, slices, unique_pairs
 from ..kb.embeddings import row_dots
 from ..kb.entities import UNADJUSTED, Entities, Similar, SurfaceNames
-from ..kb.keys import exact_keys, initial_keys, word_keys
+from ..kb.keys import exact_keys, hash_keys, initial_keys, word_keys
 from ..kb.store import KnowledgeBase
 from ..names import Names, parse_names
 
@@ -49,16 +49,16 @@ def surface_similarity(
     L is the most that one of the other's names scores. A word of that name scores its length for
     each of the entity's own names that has it.
     """
-    words = names.values.words
-    vocabulary, word_ids = np.unique(words.values.hash, return_inverse=True)
-    lengths = group_max(word_ids, words.values.letters.lengths, len(vocabulary))
+    words, letters = _words(names.values)
+    vocabulary, word_ids = np.unique(words.values, return_inverse=True)
+    lengths = group_max(word_ids, letters, len(vocabulary))
     name_ids, word_ids, _ = unique_pairs(words.owners, word_ids)
     known, repeats = np.unique(names.owners[name_ids] << 32 | word_ids, return_counts=True)
 
     pair, other_name = other_names.expand(others)
-    other_words = other_names.values.words
+    other_words = _words(other_names.values)[0]
     trial, word = other_words.expand(other_name)
-    word_ids = find(vocabulary, other_words.values.hash)[word]
+    word_ids = find(vocabulary, other_words.values)[word]
     trial, word_ids, _ = unique_pairs(trial[word_ids >= 0], word_ids[word_ids >= 0])
     places = find(known, entities[pair[trial]] << 32 | word_ids)
     scores = np.bincount(trial, (places >= 0) * repeats[places] * lengths[word_ids], len(pair))
@@ -108,6 +108,13 @@ def _most_similar(kb: KnowledgeBase, entities: Entities) -> tuple[Ragged[Similar
     best = (group_ranks(owners, -overlap, other_keys) < SIMILAR_ENTITIES) & (overlap > 0)
     similar = Similar(other_keys[best], overlap[best])
     return Ragged.from_owners(owners[best], similar, len(entities)), rows[best]
+
+
+def _words(names: Names) -> tuple[Ragged[Array], Array]:
+    """The hashes of each name's words, and the length of every word."""
+    counts = np.array([len(name.words) for name in names], np.int64)
+    words = [word.plain for name in names for word in name.words]
+    return Ragged.from_lengths(counts, hash_keys(words)), np.fromiter(map(len, words), np.int64)
 
 
 def _entity_names(names: Ragged[SurfaceNames]) -> Ragged[Names]:

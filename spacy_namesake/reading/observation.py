@@ -1,6 +1,6 @@
 """Read mentions in their texts: for the ranker to score, and for the KB to keep."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,9 +8,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..base.attributes import as_year
-from ..base.columns import Array, Ragged, Strings, concat, ranges
+from ..base.columns import Array, Ragged, Strings, ranges
 from ..encoding.base import Encoder, Vectors, are_descriptions
-from ..names import Namings, parse_names
+from ..names import Names, Naming, Namings
 from ..settings import Settings
 from ..text.batch import Batch
 from ..text.hashing import as_terms
@@ -42,8 +42,12 @@ class Observation:
         return len(self.batch)
 
     @property
+    def namings(self) -> Sequence[Naming]:
+        return self._coreference[0]
+
+    @property
     def chain(self) -> Array:
-        return self._namings[1]
+        return self._coreference[1]
 
     @property
     def given(self) -> list[tuple[str, ...] | None]:
@@ -55,14 +59,14 @@ class Observation:
 
     @cached_property
     def occurrences(self) -> Occurrences:
-        batch, (naming, chain) = self.batch, self._namings
+        batch = self.batch
         _, firsts, chain, sizes = np.unique(
-            chain, return_index=True, return_inverse=True, return_counts=True
+            self.chain, return_index=True, return_inverse=True, return_counts=True
         )
         years = np.array([as_year(document.date) for document in batch.documents], np.float32)
         form, identity, _ = self._hashes
         return Occurrences(
-            naming=naming,
+            naming=Namings.packed(self.namings),
             form=form,
             identity=identity,
             document=self.places.document,
@@ -104,22 +108,19 @@ class Observation:
         )
 
     @cached_property
-    def _namings(self) -> tuple[Namings, Array]:
+    def _coreference(self) -> tuple[list[Naming], Array]:
         return read_namings(self.batch, use_document=self.observer.settings.scorer.use_document)
 
     @cached_property
     def _hashes(self) -> tuple[Array, Array, Array]:
-        return name_hashes(self._namings[0])
+        return name_hashes(self.namings)
 
 
-def name_hashes(namings: Namings) -> tuple[Array, Array, Array]:
+def name_hashes(namings: Iterable[Naming]) -> tuple[Array, Array, Array]:
     """`Occurrences.form`, `Occurrences.identity`, and the surname."""
-    numbers: dict[str, int] = {}
-    texts = concat([namings.name, namings.leader]).tolist()
-    places = np.array([numbers.setdefault(text, len(numbers)) for text in texts], np.int64)
-    names, (name, leader) = parse_names(list(numbers)), places.reshape(2, -1)
-    fullest = np.where(namings.leader.lengths, leader, name)
-    return names.whole[name], names.core[fullest], names.surname[fullest]
+    rows = list(namings)
+    written, fullest = Names.of(row.name for row in rows), Names.of(row.fullest for row in rows)
+    return written.whole, fullest.core, fullest.surname
 
 
 def _keys(lists: Sequence[Sequence[str]]) -> Ragged[Array]:

@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ..base.columns import Array, find, ranges
-from ..names import parse_name, rules, vocabulary
+from ..names import Name, Naming, parse_name, rules, vocabulary
 from ..names.bounds import whole_name
 from ..text.batch import Batch
 
@@ -16,39 +17,43 @@ _LONGEST_DEFINITION = 120
 _WORD_START = re.compile(r"\b\w")
 
 
-def unmarked_names(
-    batch: Batch, is_short: Sequence[bool], languages: Sequence[str]
-) -> dict[int, list[tuple[int, str]]]:
-    """For each document, the start and text of the names that have a short mention's word.
+class NameAt(NamedTuple):
+    """A name at an offset in its document."""
 
-    The other arguments have a row a mention.
-    """
+    start: int
+    name: Name
+
+
+def unmarked_names(batch: Batch, namings: Sequence[Naming]) -> dict[int, list[NameAt]]:
+    """For each document, the names that have a word of a short mention."""
     words = batch.words.values
-    word, row = _repeats(batch, np.flatnonzero(is_short))
+    short_forms = np.flatnonzero([naming.name.is_short_form for naming in namings])
+    word, row = _repeats(batch, short_forms)
     documents = batch.document[row]
     starts, ends = (at[word] - batch.text_starts[documents] for at in (words.start, words.end))
-    found: dict[int, list[tuple[int, str]]] = defaultdict(list)
+    found: dict[int, list[NameAt]] = defaultdict(list)
     for document, start, end, own in zip(
         *(c.tolist() for c in (documents, starts, ends, row)), strict=True
     ):
-        text = batch.documents[document].text
+        text, language = batch.documents[document].text, namings[own].language
         if text[start - 1 : start] + text[end : end + 1] == "()" and text[start:end].isupper():
             found[document] += _definition(text, start, end)
             continue
-        first, last = whole_name(text, start, end, languages[own])
-        if last - first > end - start and _is_sure(text[first:last], first < start, languages[own]):
-            found[document].append((first, text[first:last]))
+        first, last = whole_name(text, start, end, language)
+        if last - first > end - start:
+            name = parse_name(text[first:last])
+            if _is_sure(name, first < start, language):
+                found[document].append(NameAt(first, name))
     return found
 
 
-def _is_sure(text: str, grew_left: bool, language: str) -> bool:
-    """A wrong leader costs a link, so "the Diem Government" and "Baurath Menne" are none."""
-    name = parse_name(text)
+def _is_sure(name: Name, grew_left: bool, language: str) -> bool:
+    """A wrong antecedent costs a link, so "the Diem Government" and "Baurath Menne" are none."""
     first = name.words[0]
     if name.legal_form or name.is_thing or not grew_left:
         return bool(name.legal_form)
-    if "\n" in text.partition(" ")[0] and len(name.spoken) > 2:  # The end of one line of a list.
-        return False
+    if "\n" in name.text.partition(" ")[0] and len(name.spoken) > 2:
+        return False  # Its first word ends one line of a list.
     if first in name.surnames and first.plain not in rules.SURNAMES_FIRST:  # Kennedy-Ayub talks.
         return False
     if first.is_initial or vocabulary.is_given_name(first):
@@ -57,14 +62,14 @@ def _is_sure(text: str, grew_left: bool, language: str) -> bool:
     return is_surname and not rules.language_rules(language).capitalises_nouns
 
 
-def _definition(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
+def _definition(text: str, start: int, end: int) -> Iterator[NameAt]:
     """The name before an acronym in brackets, if it has those initials."""
     acronym = text[start:end]
     starts = _WORD_START.finditer(text, max(start - _LONGEST_DEFINITION, 0), start)
     for word in reversed([word for word in starts if word[0].upper() == acronym[0]]):
-        name = text[word.start() : start - 1].rstrip()
-        if acronym.lower() in parse_name(name).initials:
-            yield word.start(), name
+        name = parse_name(text[word.start() : start - 1].rstrip())
+        if acronym.lower() in name.initials:
+            yield NameAt(word.start(), name)
             return
 
 

@@ -1,5 +1,6 @@
 """Pairs of a mention and a candidate, with the measurements that several features share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import attrgetter
@@ -14,7 +15,7 @@ from ..kb.embeddings import row_dots
 from ..kb.examples import Source, is_labelled
 from ..kb.profiles import Profiles
 from ..kb.store import KnowledgeBase
-from ..names import Namings
+from ..names import Naming
 from ..reading.contexts import Occurrences, term_matrix
 from ..reading.terms import sum_by_view, view_lengths
 from .candidates.shortlist import Candidates
@@ -29,9 +30,17 @@ class NameEvidence:
     """All that the features of names read. Its pairs are the KB's entities only."""
 
     candidates: Candidates
-    namings: Namings
-    """A row a mention."""
+    namings: Sequence[Naming]
+    """A row a mention. The arrays have a row a pair."""
     kb: KnowledgeBase
+
+    @cached_property
+    def cues(self) -> Array:
+        return np.array([n.cues for n in self.namings], np.uint8)[self.candidates.mention]
+
+    @cached_property
+    def has_title_before(self) -> Array:
+        return np.array([bool(n.title) for n in self.namings], bool)[self.candidates.mention]
 
 
 @dataclass(frozen=True)

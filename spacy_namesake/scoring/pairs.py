@@ -1,6 +1,6 @@
 """Mentions to features: the one way, for training and for linking."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, Self
@@ -12,7 +12,7 @@ from ..base.columns import Array, Ragged, group_max, group_ranks
 from ..kb.index import stranger_keys
 from ..kb.profiles import Profiles
 from ..kb.store import KnowledgeBase
-from ..names import Namings, parse_name, vocabulary
+from ..names import Naming, parse_names, vocabulary
 from . import features
 from .candidates.shortlist import Candidates, shortlist
 from .evidence import Evidence, NameEvidence
@@ -57,7 +57,7 @@ class Pairs:
         if candidates is None:
             candidates = find_candidates(queries, kb, held_out=held_out)
         occurrences = queries.occurrences
-        of_names, odds = _by_name(NameEvidence(candidates, occurrences.naming, kb))
+        of_names, odds = _by_name(NameEvidence(candidates, queries.namings, kb))
 
         # A stranger's name is not stored. It is taken to fit as well as the best candidate's.
         best = np.flatnonzero(group_ranks(candidates.mention, -odds) == 0)
@@ -111,38 +111,37 @@ class Pairs:
 
 
 def find_candidates(queries: Queries, kb: KnowledgeBase, *, held_out: bool) -> Candidates:
-    occurrences = queries.occurrences
     return shortlist(
-        occurrences.naming,
+        queries.namings,
         kb,
         given=queries.given,
-        held_out=occurrences.document if held_out else None,
+        held_out=queries.occurrences.document if held_out else None,
         nearby=queries.terms,
     )
 
 
-def fitting_names(namings: Namings, kb: KnowledgeBase) -> tuple[Array, Array]:
+def fitting_names(namings: Iterable[Naming], kb: KnowledgeBase) -> tuple[Array, Array]:
     """The pairs of a naming and a row that the name alone does not rule out."""
+    namings = list(namings)
     candidates = shortlist(namings, kb)
     fits = _by_name(NameEvidence(candidates, namings, kb))[1] > -_CONTENDING_RANGE
     return candidates.mention[fits], candidates.row[fits]
 
 
-def is_no_name(namings: Namings) -> Array:
+def is_no_name(namings: Iterable[Naming]) -> Array:
     """1 for such as "your mother" and "B.", or else 0. That the KB lacks these says little."""
+    return np.fromiter(map(_is_no_name, namings), np.int64)
 
-    def is_unnamed(text: str, language: str, label: str) -> bool:
-        name = parse_name(text)
-        if label and as_type(label) != PERSON:  # Things are often named by ordinary words.
-            return False
-        are_ordinary = all(
-            vocabulary.is_word(word, language) or vocabulary.is_capitalised_noun(word, language)
-            for word in name.words
-        )
-        return name.is_abbreviated or are_ordinary or (text[:1].islower() and not text.islower())
 
-    columns = (column.tolist() for column in (namings.name, namings.language, namings.label))
-    return np.array([is_unnamed(*each) for each in zip(*columns, strict=True)], np.int64)
+def _is_no_name(naming: Naming) -> bool:
+    name, text, language = naming.name, naming.name.text, naming.language
+    if naming.label and as_type(naming.label) != PERSON:
+        return False  # Things are often named by ordinary words.
+    are_ordinary = all(
+        vocabulary.is_word(word, language) or vocabulary.is_capitalised_noun(word, language)
+        for word in name.words
+    )
+    return name.is_abbreviated or are_ordinary or (text[:1].islower() and not text.islower())
 
 
 def _by_name(evidence: NameEvidence) -> tuple[Array, Array]:
@@ -163,7 +162,8 @@ def namesakes_of(kb: KnowledgeBase, new_ids: Sequence[str]) -> dict[str, tuple[s
     rows = rows[rows >= 0]
     ids = kb.ids(rows)
     namesakes: dict[str, tuple[str, ...]] = dict.fromkeys(ids, ())
-    name, bearer = fitting_names(Namings.of(kb.titles(rows[:_MOST_NEW_IDS])), kb)
+    names = parse_names(kb.titles(rows[:_MOST_NEW_IDS]))
+    name, bearer = fitting_names(map(Naming, names), kb)
     is_old = ~np.isin(bearer, rows)
     for place, id in zip(name[is_old].tolist(), kb.ids(bearer[is_old]), strict=True):
         namesakes[ids[place]] += (id,)

@@ -11,6 +11,7 @@ from ..base.columns import Array, unique_pairs
 from ..encoding.base import Vectors
 from ..kb.examples import Examples
 from ..kb.store import KnowledgeBase
+from ..names import Naming
 from ..reading.contexts import Occurrences, term_matrix
 
 
@@ -18,6 +19,9 @@ class Queries(Protocol):
     """Each result has a row for every mention, though only `rows` need to be filled in."""
 
     def __len__(self) -> int: ...
+
+    @property
+    def namings(self) -> Sequence[Naming]: ...
 
     @property
     def occurrences(self) -> Occurrences: ...
@@ -41,6 +45,7 @@ class StoredQueries:
     """Examples, each of which has its context."""
 
     examples: Examples
+    namings: Sequence[Naming]
     chain: Array
     given: Sequence[tuple[str, ...] | None]
 
@@ -52,7 +57,8 @@ class StoredQueries:
         given: list[tuple[str, ...] | None] = [() if n else None for n in lists.lengths.tolist()]
         for owner, id in zip(lists.owners[rows >= 0], kb.ids(rows[rows >= 0]), strict=True):
             given[owner] = *(given[owner] or ()), id
-        return cls(examples, unique_pairs(document, occurrences.chain)[2], given)
+        chain = unique_pairs(document, occurrences.chain)[2]
+        return cls(examples, list(occurrences.naming), chain, given)
 
     def __len__(self) -> int:
         return len(self.examples)

@@ -118,8 +118,8 @@ def count_unknown(pairs: Pairs, is_stranger: Array, weight: Array) -> Array:
 
     The columns are the values of `is_no_name`. The arrays have a row a mention.
     """
-    unknown = pairs.unknown
-    kind = is_no_name(pairs.evidence.occurrences.naming[unknown])
+    unknown, namings = pairs.unknown, pairs.evidence.queries.namings
+    kind = is_no_name(namings[mention] for mention in unknown)
     return np.array([np.bincount(kind, w[unknown], 2) for w in (weight, weight * is_stranger)])
 
 

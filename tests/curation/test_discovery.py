@@ -6,6 +6,7 @@ import pytest
 
 from spacy_namesake import Entity, discover
 from spacy_namesake.curation import circles, grouping
+from spacy_namesake.names import parse_names
 
 CHEMIST = [
     "{Zadok Quill} mixed the acid with a catalyst in the laboratory.",
@@ -99,7 +100,7 @@ def test_names_are_compared_in_small_sets_however_many_share_a_surname(monkeypat
     compared = []
     affinity = circles._affinity
     monkeypatch.setattr(circles, "_affinity", lambda t: compared.append(len(t)) or affinity(t))
-    found = circles.find_circles([f"{name} Quill" for name in given * 2])
+    found = circles.find_circles(parse_names(f"{name} Quill" for name in given * 2))
     assert sorted(circle.chains.tolist() for circle in found) == [[n, n + 300] for n in range(300)]
     assert max(compared) <= 24
 

@@ -83,7 +83,8 @@ def test_legal_forms(name, form):
 
 
 def test_every_name_has_a_word_and_none_has_too_many():
-    lengths = parse_names(["", " ", "\u200b", "\u0301", "'s", ",", "word " * 500]).words.lengths
-    assert lengths.min() == 1
-    assert lengths.max() < 50
+    names = parse_names(["", " ", "\u200b", "\u0301", "'s", ",", "word " * 500])
+    lengths = [len(name.words) for name in names]
+    assert min(lengths) == 1
+    assert max(lengths) < 50
     assert len(parse_names([])) == 0

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from spacy_namesake import Document, Mention
+from spacy_namesake.names import Namings
 from spacy_namesake.names.surroundings import Cue
 from spacy_namesake.reading.coreference import read_namings
 from spacy_namesake.text.batch import Batch
@@ -17,7 +18,8 @@ def read(*texts, use_document=True):
         marks = enumerate(re.finditer("{.*?}", text))
         mentions = tuple(Mention(m.start() - 2 * i, m.end() - 2 * i - 2) for i, m in marks)
         documents.append(Document("", re.sub("[{}]", "", text), mentions))
-    return read_namings(Batch.of(documents), use_document=use_document)
+    namings, chains = read_namings(Batch.of(documents), use_document=use_document)
+    return Namings.packed(namings), chains
 
 
 @pytest.mark.parametrize(
@@ -89,3 +91,11 @@ def test_titles_and_the_language_are_read_from_the_text():
     namings, _ = read("Ich sprach mit Hrn. Dr. {Funk}.", "He met the President. {Smith} was late.")
     assert namings.title.tolist() == ["Hrn. Dr.", ""]
     assert namings.language.tolist() == ["de", "en"]
+
+
+def test_namings_come_back_from_their_stored_form():
+    text = "In 1990 Bernie Sanders met Jürgen Sanders, and Mr Sanders said no."
+    mentions = Mention(8, 22, label="PERSON"), Mention(27, 41), Mention(50, 57)
+    namings = read_namings(Batch.of([Document("", text, mentions)]), use_document=True)[0]
+    assert all(any(column) for column in zip(*namings, strict=True))
+    assert list(Namings.packed(namings)) == namings

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from spacy_namesake import Document, Mention, Settings, build
-from spacy_namesake.names import Namings
+from spacy_namesake.names import Naming, parse_names
 from spacy_namesake.scoring.candidates.shortlist import shortlist
 
 
@@ -23,7 +23,7 @@ def kb(kb_of):
 
 
 def found(kb, *names, **options):
-    candidates = shortlist(Namings.of(names), kb, **options)
+    candidates = shortlist([*map(Naming, parse_names(names))], kb, **options)
     return [set(kb.ids(candidates.row[candidates.mention == i])) for i in range(len(names))]
 
 

@@ -1,12 +1,14 @@
 """A mention's candidates (section 5.1), and what the trees are told about each (section 5.2)."""
 
+from operator import attrgetter
+
 import numpy as np
 from spacy.matcher import levenshtein
 
 from ...base.columns import Array, group_max, unique_pairs
 from ...kb.store import KnowledgeBase
 from ...names import parse_names
-from ...scoring.candidates.retrieval import Pairs, bearers, union, with_given
+from ...scoring.candidates.retrieval import Pairs, bearers, name_counts, union, with_given
 from ...text.batch import Batch
 
 
@@ -40,13 +42,8 @@ def tree_inputs(
 
 def _conditional_probabilities(batch: Batch, pairs: Pairs, kb: KnowledgeBase) -> Array:
     """P(e | m): the candidate's share of the training mentions that have this name."""
-    mention, row = pairs
-    rows, entity = np.unique(row, return_inverse=True)
-    stored = kb.select(lambda entities: entities.names, rows)
-    pair, name = stored.expand(entity)
-    cores = parse_names(stored.values.text.tolist()).core
-    is_same = cores[name] == parse_names(batch.names).core[mention[pair]]
-    uses = np.bincount(pair, stored.values.count[name] * is_same, len(row))
+    mention = pairs[0]
+    uses = name_counts(parse_names(batch.names), pairs, kb, by=attrgetter("core"))
     return uses / np.maximum(np.bincount(mention, uses)[mention], 1)
 
 

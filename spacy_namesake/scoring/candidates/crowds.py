@@ -10,7 +10,7 @@ from ...kb.profiles import Profiles
 from ...kb.store import KnowledgeBase
 from ...reading.contexts import Terms, term_matrix
 from ...reading.terms import VIEW_SHIFT, View
-from .retrieval import Pairs
+from .retrieval import NO_PAIRS, Pairs
 
 BEST_KNOWN = 32
 """So many bearers of a name are always candidates."""
@@ -30,7 +30,7 @@ def likest_bearers(
     distinct, key = np.unique(keys, return_inverse=True)
     counts = np.bincount(kb.look_up(distinct, BEST_KNOWN + 1)[0], minlength=len(distinct))
     is_crowded = counts > BEST_KNOWN
-    found = [(np.arange(0), np.arange(0))]
+    found = [NO_PAIRS]
     if is_crowded.any():
         bags = nearby(np.unique(mentions[is_crowded[key]]))
         terms = _folded(Ragged(bags.indptr, Terms(bags.indices, bags.data)))

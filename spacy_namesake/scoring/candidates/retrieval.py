@@ -1,6 +1,6 @@
 """Look names up in the KB's index."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -8,13 +8,13 @@ from ...base.columns import Array, unique_pairs
 from ...kb import keys
 from ...kb.keys import Keys
 from ...kb.store import KnowledgeBase
-from ...names import Name, Names, vocabulary
+from ...names import Name, Names, Naming, parse_names, vocabulary
 from ...names.spelling import plain_forms
-from ...names.table import hash_cores
 from ...text.hashing import mix
 
 Pairs = tuple[Array, Array]
 """Queries, and for each a row of the KB."""
+NO_PAIRS: Pairs = np.arange(0), np.arange(0)
 
 SURNAME_BEARERS = 64
 """A bare surname brings up so many, since in a register only dates and context tell them apart."""
@@ -27,21 +27,31 @@ def bearers(names: Names, kb: KnowledgeBase, limit: int | None = None) -> Pairs:
     return _look_up([keys.exact_keys(names)], kb, limit)
 
 
+def name_counts(
+    names: Names, pairs: Pairs, kb: KnowledgeBase, *, by: Callable[[Names], Array]
+) -> Array:
+    """For each pair, the entity's labelled mentions whose name has the same hash as the query's."""
+    query, row = pairs
+    rows, entity = np.unique(row, return_inverse=True)
+    stored = kb.select(lambda entities: entities.names, rows)
+    pair, name = stored.expand(entity)
+    is_same = by(parse_names(stored.values.text.tolist()))[name] == by(names)[query[pair]]
+    return np.bincount(pair, stored.values.count[name] * is_same, len(row))
+
+
 def sharing_a_word(names: Names, kb: KnowledgeBase) -> Pairs:
     """The candidates of the Namesakes paper: every entity that has a word of the name."""
     return union(_look_up([keys.word_keys(names)], kb, None))
 
 
-def resembling(
-    names: Sequence[Name], languages: Sequence[str], kb: KnowledgeBase, limit: int | None
-) -> Pairs:
+def resembling(namings: Sequence[Naming], kb: KnowledgeBase, limit: int | None) -> Pairs:
     """The bearers, up to `limit`, and the best known entities whose names are a little different.
 
     Only a name that nobody bears is taken for a possible slip, nickname or acronym.
     """
-    everyone = np.arange(len(names))
-    exact = _look_up([(everyone, hash_cores(name.core for name in names))], kb, limit)
-    unknown = np.delete(everyone, exact[0])
+    names = Names.of(naming.name for naming in namings)
+    exact = bearers(names, kb, limit)
+    unknown = np.delete(np.arange(len(names)), exact[0])
     found = [
         exact,
         _look_up([keys.keys_of(names, _by_surname)], kb, SURNAME_BEARERS),
@@ -50,7 +60,7 @@ def resembling(
         _look_up([keys.keys_of(names, _distant)], kb, _DISTANT_BEARERS),
     ]
     if len(unknown):
-        guessed = _guessed([(names[place], languages[place]) for place in unknown.tolist()])
+        guessed = _guessed([namings[place] for place in unknown.tolist()])
         queries, rows = _look_up(guessed, kb, _CLOSE_BEARERS)
         found.append((unknown[queries], rows))
     return union(*found)
@@ -101,19 +111,20 @@ def _distant(name: Name) -> Iterator[str]:
             yield from (keys.as_word(word.sound) for word in name.words)
 
 
-def _guessed(names: Sequence[tuple[Name, str]]) -> Iterator[Keys]:
-    """For names with their languages, the keys of what they may be a slip or a variant of."""
-    surnames = [name.surnames[0].sound for name, _ in names]
+def _guessed(namings: Sequence[Naming]) -> Iterator[Keys]:
+    """The keys of what these names may be a slip or a variant of."""
+    surnames = [naming.name.surnames[0].sound for naming in namings]
     owners, shortened = keys.deletions(surnames)
-    yield keys.keys_of(names, lambda each: _guesses(*each))
+    yield keys.keys_of(namings, _guesses)
     yield owners, shortened
     yield owners, mix(shortened)
-    yield np.arange(len(names)), mix(keys.hash_keys([*map(keys.as_surname, surnames)]))
+    yield np.arange(len(namings)), mix(keys.hash_keys([*map(keys.as_surname, surnames)]))
 
 
-def _guesses(name: Name, language: str) -> Iterator[str]:
+def _guesses(naming: Naming) -> Iterator[str]:
+    name = naming.name
     first, surname = name.words[0], name.surnames[0]
-    forms = plain_forms(surname, language)
+    forms = plain_forms(surname, naming.language)
     if name.acronym:
         yield keys.as_initials(name.acronym)
     if not name.is_full:

@@ -70,9 +70,9 @@ def _is_well_known(evidence: Evidence) -> Array:
     labelled = profiles.column(attrgetter("documents")) * ~is_self_labelled(profiles.source)
     known = (1 - 1 / documents) * profiles.total(labelled)[evidence.profile] / documents
     known *= evidence.is_contender & ~evidence.is_stranger
-    # A short form has its full name's context to lean on, so half as much is asked of its own.
-    asked = np.where(evidence.occurrences.naming.leader.lengths, 0.5, 1)
-    return (group_max(evidence.mention, known, len(asked)) * asked)[evidence.mention]
+    # A short form can rely on its antecedent's context, so its own needs to match half as well.
+    share = np.array([0.5 if naming.antecedent else 1.0 for naming in evidence.queries.namings])
+    return (group_max(evidence.mention, known, len(share)) * share)[evidence.mention]
 
 
 def _rivals(evidence: Evidence) -> Array:
@@ -82,7 +82,7 @@ def _rivals(evidence: Evidence) -> Array:
 SHORT_FORM: Feature[NameEvidence] = Feature(
     "short form alone",
     RIVALS,
-    lambda e: ~e.candidates.is_full_name & (e.namings.leader.lengths == 0)[e.candidates.mention],
+    lambda e: ~e.candidates.traits.is_full_name & (e.candidates.antecedent.side == 0),
 )
 """It carries what texts teach of the share of strangers, which says nothing about full names."""
 

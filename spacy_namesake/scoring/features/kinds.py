@@ -28,7 +28,7 @@ def _is_other_kind(evidence: NameEvidence) -> Array:
         (kind == Kind.UNKNOWN) & has_a_surname & ~match.part_of_a_thing, Kind.PERSON, kind
     )
     label = label_kind(evidence)
-    is_added = evidence.candidates.reading.is_titled & match.other_title
+    is_added = evidence.candidates.traits.is_titled & match.other_title
     label = np.where((label == Kind.UNKNOWN) & is_added, Kind.PERSON, label)
     are_known = (label != Kind.UNKNOWN) & (kind != Kind.UNKNOWN) & (kind != Kind.THING)
     conflicts = are_known & (label != kind) & ((label != Kind.THING) | (kind == Kind.PERSON))
@@ -44,53 +44,54 @@ def _sex_agreement(evidence: NameEvidence) -> Array:
         return np.array([(sex == "f") - (sex == "m") for sex in sexes.tolist()], np.int8)
 
     candidates, listed = evidence.candidates, of_entities(evidence, "sex", signs)
-    titled = candidates.reading.is_female.astype(np.int8) - candidates.reading.is_male
+    titled = candidates.traits.is_female.astype(np.int8) - candidates.traits.is_male
     agreement = titled * np.where(listed != 0, listed, candidates.named_sex * IN_DOUBT)
     # "Mrs John Smith" may be her own alias.
     is_listed_so = candidates.comparison.same_name & ~candidates.comparison.other_title
-    is_listed_so &= evidence.namings.title.lengths[candidates.mention] == 0
+    is_listed_so &= ~evidence.has_title_before
     return np.where(is_listed_so, agreement.clip(0), agreement)
 
 
 def _is_titled_surname(evidence: NameEvidence) -> Array:
     candidates = evidence.candidates
-    return candidates.reading.is_titled & is_one_word(evidence) & candidates.comparison.missing_word
+    return candidates.traits.is_titled & is_one_word(evidence) & candidates.comparison.missing_word
 
 
 def _may_be_no_name(evidence: NameEvidence) -> Array:
     """Neither a title, a label nor the entity's own name vouches for the word."""
     candidates, match = evidence.candidates, evidence.candidates.comparison
     is_listed = match.same_name & ~match.fewer_capitals
-    is_person = candidates.reading.is_titled | (label_kind(evidence) == Kind.PERSON)
+    is_person = candidates.traits.is_titled | (label_kind(evidence) == Kind.PERSON)
     return ~(is_listed | is_person | candidates.is_given)
 
 
 def _is_common_word(evidence: NameEvidence) -> Array:
-    reading = evidence.candidates.reading
-    lacks_capital = reading.is_lower_case | has_cue(evidence, Cue.FREE_CAPITAL)
-    is_word = reading.is_common_word & lacks_capital & ~has_cue(evidence, Cue.SPEAKER)
+    traits = evidence.candidates.traits
+    lacks_capital = traits.is_lower_case | has_cue(evidence, Cue.FREE_CAPITAL)
+    is_word = traits.is_common_word & lacks_capital & ~has_cue(evidence, Cue.SPEAKER)
     # Once the text has named George Ball, a sentence may well begin with him.
     return (is_word & _may_be_no_name(evidence)) * np.where(is_its_own(evidence), IN_DOUBT, 1)
 
 
 def _is_place_or_date(evidence: NameEvidence) -> Array:
-    candidates, reading = evidence.candidates, evidence.candidates.reading
-    is_place = reading.is_place & (candidates.lead.side <= 0)
-    is_date = reading.is_date & ~has_cue(evidence, Cue.SPEAKER)
-    is_part = candidates.comparison.missing_word & ~reading.is_abbreviated
+    candidates, traits = evidence.candidates, evidence.candidates.traits
+    is_place = traits.is_place & (candidates.antecedent.side <= 0)
+    is_date = traits.is_date & ~has_cue(evidence, Cue.SPEAKER)
+    is_part = candidates.comparison.missing_word & ~traits.is_abbreviated
     return (is_place | is_date) & is_part & _may_be_no_name(evidence)
 
 
 def _is_located(evidence: NameEvidence) -> Array:
     """A part of a name follows "in"."""
-    is_part = evidence.candidates.comparison.missing_word & (evidence.candidates.lead.side <= 0)
+    candidates = evidence.candidates
+    is_part = candidates.comparison.missing_word & (candidates.antecedent.side <= 0)
     return has_cue(evidence, Cue.LOCATIVE) & is_part & _may_be_no_name(evidence)
 
 
 def _is_in_lower_case(evidence: NameEvidence) -> Array:
     """Then "cover stories" is more likely a phrase than the album."""
     candidates = evidence.candidates
-    return candidates.reading.is_lower_case & candidates.comparison.fewer_capitals
+    return candidates.traits.is_lower_case & candidates.comparison.fewer_capitals
 
 
 FEATURES: tuple[Feature[NameEvidence], ...] = (

@@ -1,6 +1,6 @@
 """What the features of names, of kinds and of short forms share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from operator import attrgetter
 
@@ -38,28 +38,27 @@ def veto(name: str, kind: str, measure: Measure) -> Feature[NameEvidence]:
 
 
 def has_cue(evidence: NameEvidence, cue: Cue) -> Array:
-    return evidence.namings.cues[evidence.candidates.mention] & cue.value > 0
+    return evidence.cues & cue.value > 0
 
 
-def is_led(evidence: NameEvidence, side: int) -> Array:
+def has_antecedent(evidence: NameEvidence, side: int) -> Array:
     candidates = evidence.candidates
-    return (candidates.lead.side == side) & ~candidates.reading.is_abbreviated
+    return (candidates.antecedent.side == side) & ~candidates.traits.is_abbreviated
 
 
 def is_its_own(evidence: NameEvidence) -> Array:
     """The document's full name for the mention is the entity's."""
-    return is_led(evidence, 1) & ~has_cue(evidence, Cue.CONTESTED)
+    return has_antecedent(evidence, 1) & ~has_cue(evidence, Cue.CONTESTED)
 
 
 def is_one_word(evidence: NameEvidence) -> Array:
     """The mention is one word of the name, or all of it, and no full name speaks for it."""
     candidates, match = evidence.candidates, evidence.candidates.comparison
-    is_short = ~candidates.reading.is_full_name & ~match.no_word_shared
+    is_short = ~candidates.traits.is_full_name & ~match.no_word_shared
     return is_short & ~is_its_own(evidence) & ~candidates.is_given
 
 
-def _kinds(words: Strings) -> Array:
-    texts = words.tolist()
+def _kinds(texts: Sequence[str]) -> Array:
     kinds = {text: _KINDS.get(as_type(text), Kind.UNKNOWN) for text in set(texts)}
     return np.array([kinds[text] for text in texts], np.int8)
 
@@ -70,8 +69,8 @@ def of_entities(evidence: NameEvidence, column: str, read: Callable[[Strings], A
 
 
 def entity_kind(evidence: NameEvidence) -> Array:
-    return of_entities(evidence, "type", _kinds)
+    return of_entities(evidence, "type", lambda types: _kinds(types.tolist()))
 
 
 def label_kind(evidence: NameEvidence) -> Array:
-    return _kinds(evidence.namings.label)[evidence.candidates.mention]
+    return _kinds([naming.label for naming in evidence.namings])[evidence.candidates.mention]

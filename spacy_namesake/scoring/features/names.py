@@ -64,8 +64,8 @@ def _rarity(evidence: NameEvidence) -> Array:
     """Of a full name, or of the one that a short form follows."""
     candidates, match = evidence.candidates, evidence.candidates.comparison
     follows = is_its_own(evidence)
-    rarity = np.where(follows, np.maximum(candidates.lead.rarity, match.rarity), match.rarity)
-    fits = candidates.reading.is_full_name & ~match.is_another & ~match.acronym
+    rarity = np.where(follows, np.maximum(candidates.antecedent.rarity, match.rarity), match.rarity)
+    fits = candidates.traits.is_full_name & ~match.is_another & ~match.acronym
     fits &= ~match.missing_number
     return (rarity.clip(max=_RAREST) - _USUAL_FULL_NAME) * ((fits | follows) & ~candidates.is_given)
 
@@ -87,7 +87,7 @@ def _is_own_word(evidence: NameEvidence) -> Array:
     """The entity is called by just this word, in some spelling."""
     match = evidence.candidates.comparison
     is_whole = ~match.missing_word & ~match.no_word_shared & ~match.is_another
-    return is_whole & ~evidence.candidates.reading.is_full_name & ~evidence.candidates.is_given
+    return is_whole & ~evidence.candidates.traits.is_full_name & ~evidence.candidates.is_given
 
 
 def _rarity_of_a_word(evidence: NameEvidence) -> Array:
@@ -99,7 +99,7 @@ def _rarity_of_a_word(evidence: NameEvidence) -> Array:
 def _lost_its_capitals(evidence: NameEvidence) -> Array:
     """As "Who" has, beside WHO."""
     candidates, match = evidence.candidates, evidence.candidates.comparison
-    is_word = candidates.reading.is_common_word & ~candidates.is_given
+    is_word = candidates.traits.is_common_word & ~candidates.is_given
     return is_word & match.same_name & match.fewer_capitals
 
 
@@ -134,8 +134,8 @@ FEATURES: tuple[Feature[NameEvidence], ...] = (
     _compared("acronym", 1.5),
     Feature("no_word_shared", NAME, lambda e: e.candidates.comparison.no_word_shared, -2.5),
     veto("look-alike", NAME, lambda e: e.candidates.is_look_alike),
-    Feature("full name", NAME, lambda e: e.candidates.reading.is_full_name),
-    Feature("abbreviated", NAME, lambda e: e.candidates.reading.is_abbreviated),
+    Feature("full name", NAME, lambda e: e.candidates.traits.is_full_name),
+    Feature("abbreviated", NAME, lambda e: e.candidates.traits.is_abbreviated),
     Feature("some name conflicts", NAME, lambda e: e.candidates.has_conflicting_name, -0.3),
     Feature(
         "another bears it",

@@ -8,12 +8,12 @@ from typing import Self
 import numpy as np
 
 from ...base.columns import Array, Table
-from ...names import parse_name, vocabulary
+from ...names import Naming, vocabulary
 from ...names.spelling import CACHED
 
 
 @dataclass(frozen=True)
-class Readings(Table):
+class Traits(Table):
     """Each column is true or false."""
 
     is_full_name: Array
@@ -30,32 +30,20 @@ class Readings(Table):
     is_date: Array
 
     @classmethod
-    def of(cls, names: Iterable[tuple[str, str, str]]) -> Self:
-        """From names, each with the titles before it and its language."""
-        rows = np.array([_read(*name) for name in names], bool)
+    def of(cls, namings: Iterable[Naming]) -> Self:
+        rows = np.array([*map(_traits, namings)], bool)
         return cls(*rows.reshape(-1, len(cls.__dataclass_fields__)).T)
 
 
 @lru_cache(CACHED)
-def named_sex(text: str) -> int:
-    """1 if a stored name's title or given name is a woman's, -1 if a man's, or else 0."""
-    name = parse_name(text)
-    first = name.words[0]
-    has_given_name = name.is_full and not name.is_thing and first not in name.surnames
-    sex = name.sex or (vocabulary.sex_of(first) if has_given_name else "")
-    return (sex == "f") - (sex == "m")
-
-
-@lru_cache(CACHED)
-def _read(text: str, title: str, language: str) -> tuple[bool, ...]:
-    name = parse_name(text)
-    titled = parse_name(f"{title} {text}") if title else name
+def _traits(naming: Naming) -> tuple[bool, ...]:
+    name, titled, language = naming.name, naming.titled, naming.language
     word, is_alone = name.words[0], len(name.spoken) == 1 and not name.words[0].is_short
     return (
         name.is_full,
         name.is_abbreviated,
         bool(name.acronym),
-        text.islower(),
+        name.text.islower(),
         any(title != "the" for title in titled.titles),
         titled.sex == "f",
         titled.sex == "m",
