@@ -3,7 +3,7 @@
 A column is an array, a `Ragged` or a `Table`. All three give their rows by `column[rows]`.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Generic, Self, TypeVar, get_args, get_origin, get_type_hints
@@ -12,6 +12,7 @@ import numpy as np
 
 Array = np.ndarray
 C = TypeVar("C", bound="Array | Ragged[Any] | Table")
+_H = TypeVar("_H", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -152,6 +153,13 @@ def group_ranks(groups: Array, *keys: Array) -> Array:
     firsts[1:] *= ordered[1:] != ordered[:-1]
     ranks[order] = places - np.maximum.accumulate(firsts)
     return ranks
+
+
+def numbered(items: Iterable[_H]) -> tuple[list[_H], Array]:
+    """The distinct items, and each item's place among them."""
+    places: dict[_H, int] = {}
+    numbers = [places.setdefault(item, len(places)) for item in items]
+    return list(places), np.array(numbers, np.int64)
 
 
 def unique_pairs(left: Array, right: Array) -> tuple[Array, Array, Array]:

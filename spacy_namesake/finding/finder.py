@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.columns import Array, Ragged
+from ..base.columns import Array, Ragged, numbered
 from ..kb import keys
 from ..kb.store import KnowledgeBase
 from ..names import Naming, parse_name, rules, vocabulary
@@ -16,7 +16,6 @@ from ..names.bounds import whole_name, word_before
 from ..names.spelling import plain_forms, read_word
 from ..names.surroundings import Cue, guess_language, read_cues, titles_before
 from ..scoring.candidates.shortlist import shortlist
-from ..scoring.candidates.stored import numbered
 from ..text.words import Words, split_texts
 from .phrases import find_phrases
 

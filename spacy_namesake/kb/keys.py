@@ -18,7 +18,7 @@ from ..text.words import split_texts
 Keys = tuple[Array, Array]
 _T = TypeVar("_T")
 
-MAX_PHRASE_TOKENS = 12
+_MOST_PHRASE_TOKENS = 12
 _NAMES_AT_ONCE = 20_000
 _SHORTEST_MISSPELT, _LONGEST_MISSPELT = 4, 20
 _MOST_GIVEN_NAMES = 3
@@ -156,7 +156,7 @@ def _phrase_keys(names: Names) -> Iterator[Keys]:
     places = np.array([place for place, _ in forms], np.int64)
     tokens, _ = split_texts([form for _, form in forms])
     lengths, words, hashes = tokens.lengths, tokens.values, hash_rows(tokens.values.letters)
-    owners = np.flatnonzero((lengths > 0) & (lengths <= MAX_PHRASE_TOKENS))
+    owners = np.flatnonzero((lengths > 0) & (lengths <= _MOST_PHRASE_TOKENS))
     keys = words.is_capitalised[tokens.offsets[owners]]
     for place in range(lengths[owners].max(initial=0)):
         keys = extend_phrases(keys, hashes[tokens.offsets[owners] + place])

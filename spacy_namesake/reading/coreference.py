@@ -8,7 +8,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from ..base.columns import Array, unique_pairs
+from ..base.columns import Array, numbered, unique_pairs
 from ..names import Name, Naming, parse_name, vocabulary
 from ..names.comparison import is_same_bearer
 from ..names.spelling import plain_forms
@@ -152,9 +152,7 @@ def _may_be_antecedent(full: Name, short: Name, sex: str) -> bool:
 
 def _chains(batch: Batch, namings: Sequence[Naming]) -> Array:
     """Mentions of one name, or its short forms, chain while they follow each other closely."""
-    numbers: dict[str, int] = {}
-    wholes = [naming.fullest.whole for naming in namings]
-    name = np.array([numbers.setdefault(whole, len(numbers)) for whole in wholes], np.int64)
+    name = numbered([naming.fullest.whole for naming in namings])[1]
     slot = unique_pairs(batch.document, name)[2]
     order = np.lexsort((batch.start, slot))
     is_new = np.ones(len(order), bool)

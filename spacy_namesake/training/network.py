@@ -104,13 +104,7 @@ class Objective:
 
     @cached_property
     def _truth(self) -> tuple[Array, Array, Array, Array]:
-        choices = self.samples.choices
-        return (
-            choices.owners,
-            choices.values.is_right,
-            self.samples.is_stranger,
-            self.samples.weight,
-        )
+        return _targets(self.samples)
 
     @cached_property
     def _freedom(self) -> Array:
@@ -159,6 +153,12 @@ def cross_entropy(
     return float(-(weight * np.log(truth)).sum()), slope
 
 
+def _targets(samples: Samples) -> tuple[Array, Array, Array, Array]:
+    """The arguments of `cross_entropy` that follow the logits."""
+    choices = samples.choices
+    return choices.owners, choices.values.is_right, samples.is_stranger, samples.weight
+
+
 def widened(network: Network) -> Network:
     """The same function, with hidden units that have yet to learn."""
     more = 0, _HIDDEN
@@ -184,9 +184,7 @@ def averaged(networks: Sequence[Network]) -> Network:
 
 def fit_calibration(samples: Samples, logits: Array) -> Array:
     """What to multiply the logits by, and to add to those of entities, to fit these samples."""
-    choices = samples.choices
-    is_entity = ~choices.values.is_stranger
-    truth = choices.owners, choices.values.is_right, samples.is_stranger, samples.weight
+    is_entity, truth = ~samples.choices.values.is_stranger, _targets(samples)
 
     def objective(steps: Array) -> tuple[float, Array]:
         loss, slope = cross_entropy(logits * (1 + steps[0]) + steps[1] * is_entity, *truth)

@@ -38,6 +38,10 @@ class Choices(Table):
     is_right: Array
     """If no entity is, then NIL and every known stranger are."""
 
+    @property
+    def is_right_entity(self) -> Array:
+        return self.is_right & ~self.is_stranger
+
 
 @dataclass(frozen=True)
 class Samples(Table):
@@ -49,8 +53,7 @@ class Samples(Table):
 
     @property
     def is_stranger(self) -> Array:
-        each = self.choices.values
-        return ~group_max(self.choices.owners, each.is_right & ~each.is_stranger, len(self))
+        return ~group_max(self.choices.owners, self.choices.values.is_right_entity, len(self))
 
 
 @dataclass(frozen=True)
@@ -150,10 +153,8 @@ class _Sampler:
 
     def of_labels(self, strangers: float, rng: np.random.Generator) -> list[tuple[Pairs, Samples]]:
         """The examples as they are, and made strangers that have this share of the weight."""
-        candidates, ones = (
-            find_candidates(self.queries, self.kb, held_out=True),
-            np.ones(len(self.rows)),
-        )
+        candidates = find_candidates(self.queries, self.kb, held_out=True)
+        ones = np.ones(len(self.rows))
         if not strangers:
             return [self._sampled(candidates, ones)]
         is_right = candidates.row == self.rows[candidates.mention]

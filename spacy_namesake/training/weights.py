@@ -83,7 +83,7 @@ def on_labels(
 def at_their_level(prior: Network, samples: Samples, declared: Features) -> Network:
     """Long or specialised texts are all alike, so ask for some of the examples' own likeness."""
     choices, place = samples.choices.values, declared.index(WELL_KNOWN)
-    inputs = choices.inputs[choices.is_right & ~choices.is_stranger, : len(declared)]
+    inputs = choices.inputs[choices.is_right_entity, : len(declared)]
     known, names = inputs[:, place], len(features.OF_NAMES)
     of_names = inputs[:, :names] @ prior.weights[:names, 0]
     # What a rare name has over an ordinary one is no part of the level.
@@ -103,7 +103,7 @@ def _fair_to_the_unmet(
     Labels teach that a right entity has like contexts, which such an entity cannot have.
     """
     choices, weights = samples.choices.values, network.weights.copy()
-    inputs = choices.inputs[choices.is_right & ~choices.is_stranger, : len(declared)]
+    inputs = choices.inputs[choices.is_right_entity, : len(declared)]
     for place in map(declared.index, UNMET):
         if len(inputs) and not choices.inputs[:, place].any():
             bare = inputs * (np.arange(len(declared)) < len(features.OF_NAMES))

@@ -7,14 +7,14 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from ...base.columns import Array, Ragged, Table, group_max, group_ranks
+from ...base.columns import Array, Ragged, Table, group_max, group_ranks, numbered
 from ...kb.store import KnowledgeBase
 from ...names import Names, Naming
 from ...names.comparison import Comparison
 from ...names.surroundings import with_titles_spelled_out
 from .crowds import BEST_KNOWN, likest_bearers
 from .retrieval import NO_PAIRS, Pairs, resembling, union, with_given
-from .stored import Closest, StoredNames, numbered
+from .stored import Closest, StoredNames
 from .traits import Traits
 
 _Given = tuple[str, ...] | None

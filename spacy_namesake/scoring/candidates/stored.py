@@ -1,20 +1,17 @@
 """The names of some candidates, and which of each one's is closest to a mention's."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
-from ...base.columns import Array, Ragged, Table, group_max, group_ranks, unique_pairs
+from ...base.columns import Array, Ragged, Table, group_max, group_ranks, numbered, unique_pairs
 from ...kb.store import KnowledgeBase
 from ...names import Naming, parse_name
 from ...names.comparison import Comparison, compare_names
 from ...names.matching import named_sex
 from ...names.table import letters_of
 from ...text.batch import stems_of
-
-_H = TypeVar("_H", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -88,10 +85,3 @@ class StoredNames:
         best = group_max(owners, promise, len(own))[owners]
         is_first = np.arange(len(owners)) == own.offsets[owners]
         return np.flatnonzero(np.where(best > 0, promise == best, is_first))
-
-
-def numbered(items: Iterable[_H]) -> tuple[list[_H], Array]:
-    """The distinct items, and each item's place among them."""
-    places: dict[_H, int] = {}
-    numbers = [places.setdefault(item, len(places)) for item in items]
-    return list(places), np.array(numbers, np.int64)

@@ -7,7 +7,7 @@ from operator import attrgetter
 import numpy as np
 
 from ...base.attributes import ORGANIZATION, PERSON, PLACE, as_type
-from ...base.columns import Array, Strings
+from ...base.columns import Array, Strings, numbered
 from ...names.surroundings import Cue
 from ..evidence import NameEvidence
 from .declaration import Feature
@@ -59,8 +59,8 @@ def is_one_word(evidence: NameEvidence) -> Array:
 
 
 def _kinds(texts: Sequence[str]) -> Array:
-    kinds = {text: _KINDS.get(as_type(text), Kind.UNKNOWN) for text in set(texts)}
-    return np.array([kinds[text] for text in texts], np.int8)
+    distinct, place = numbered(texts)
+    return np.array([_KINDS.get(as_type(text), Kind.UNKNOWN) for text in distinct], np.int8)[place]
 
 
 def of_entities(evidence: NameEvidence, column: str, read: Callable[[Strings], Array]) -> Array:
