@@ -16,7 +16,7 @@ from ..names import Names
 from ..reading.coreference import read_namings
 from ..records import NIL, Document, Link, Mention
 from ..text.batch import Batch
-from .circles import find_circles
+from .blocking import find_blocks
 from .grouping import group, is_contested
 from .likeness import Likeness, summed_contexts
 
@@ -90,16 +90,16 @@ def _group_labels(linker: Linker, strangers: Sequence[_Stranger]) -> Array:
     firsts = np.unique(chain, return_index=True)[1]
     names = Names.of(namings[first].fullest for first in firsts)
     labels, contested = np.empty(len(firsts), np.int64), []
-    for circle in find_circles(names):
-        labels[circle.chains] = circle.chains[0]
-        if is_contested(circle):
-            contested.append(circle)
+    for block in find_blocks(names):
+        labels[block.chains] = block.chains[0]
+        if is_contested(block):
+            contested.append(block)
     if not contested:
         return labels[chain]
 
     # Only these chains' contexts are read, and those of a sample that sets the scale.
     sample = np.arange(0, len(firsts), len(firsts) // _SAMPLE + 1)
-    read = np.unique(np.concatenate([sample, *(circle.chains for circle in contested)]))
+    read = np.unique(np.concatenate([sample, *(block.chains for block in contested)]))
     surname = names[sample].surname
     document = batch.document[firsts[sample]]
     likeness = Likeness(
@@ -107,7 +107,7 @@ def _group_labels(linker: Linker, strangers: Sequence[_Stranger]) -> Array:
         np.searchsorted(read, sample),
         (surname[:, None] != surname) & (document[:, None] != document),
     )
-    renumbered = (replace(c, chains=np.searchsorted(read, c.chains)) for c in contested)
+    renumbered = (replace(b, chains=np.searchsorted(read, b.chains)) for b in contested)
     for members in group(renumbered, likeness):
         labels[read[members]] = read[members[0]]
     return labels[chain]
@@ -132,14 +132,14 @@ def _new_ids(names: Sequence[str], checksums: Sequence[int], kb: KnowledgeBase) 
     """The checksum keeps the ids from two corpora apart, even before either is added."""
     slugs = ["-".join(re.findall(r"\w+", name.casefold()))[:_LONGEST_SLUG] for name in names]
     ids, taken = [""] * len(names), set()
-    wanting, attempt = list(range(len(names))), 0
-    while wanting:
-        tried = [f"{slugs[i] or 'entity'}-{(checksums[i] + attempt) % 16**6:06x}" for i in wanting]
-        for place, id, row in zip(wanting, tried, kb.find(tried).tolist(), strict=True):
+    pending, attempt = list(range(len(names))), 0
+    while pending:
+        tried = [f"{slugs[i] or 'entity'}-{(checksums[i] + attempt) % 16**6:06x}" for i in pending]
+        for place, id, row in zip(pending, tried, kb.find(tried).tolist(), strict=True):
             if row < 0 and id not in taken:
                 ids[place] = id
                 taken.add(id)
-        wanting, attempt = [place for place in wanting if not ids[place]], attempt + 1
+        pending, attempt = [place for place in pending if not ids[place]], attempt + 1
     return ids
 
 

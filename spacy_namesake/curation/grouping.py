@@ -12,7 +12,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from ..base.columns import Array, slices
-from .circles import Circle
+from .blocking import Block
 from .likeness import Likeness
 
 # Parts are distinct if their likeness to each other is under this share of their own.
@@ -25,62 +25,62 @@ _MARGIN_WITH_VECTORS, _MARGIN_BY_WORDS = 0.5, 1.0
 _SMALLEST_PART = 2
 # The likeness, in deviations, of contexts that are plainly on one subject.
 _TIGHT = 4
-# Clustering takes the square of this in memory, and its cube in time.
+# The most chains that are clustered at once: memory grows by their square, and time by the cube.
 _AT_ONCE = 500
-# Comparing so many contexts with each other takes hardly longer than comparing two.
+# Comparing this many contexts with each other takes hardly longer than comparing two.
 _BATCH = 128
 
 
-def is_contested(circle: Circle) -> bool:
-    """Whether contexts could divide a circle."""
-    return len(circle.chains) >= 2 * _SMALLEST_PART or circle.affinity.min() <= 0
+def is_contested(block: Block) -> bool:
+    """Whether contexts could divide a block."""
+    return len(block.chains) >= 2 * _SMALLEST_PART or block.affinity.min() <= 0
 
 
-def group(circles: Iterable[Circle], likeness: Likeness) -> Iterator[Array]:
+def group(blocks: Iterable[Block], likeness: Likeness) -> Iterator[Array]:
     """The chains of each group."""
     margin = _MARGIN_WITH_VECTORS if likeness.has_vectors else _MARGIN_BY_WORDS
-    for some in _batches(circles):
+    for some in _batches(blocks):
         if len(some[0].chains) > _AT_ONCE:
             yield from _group_by_sample(some[0], likeness, margin)
             continue
-        chains, end = np.concatenate([circle.chains for circle in some]), 0
+        chains, end = np.concatenate([block.chains for block in some]), 0
         contexts = likeness.between(chains, chains)
-        for circle in some:
-            own = slice(end, end := end + len(circle.chains))
-            affinity = circle.affinity[np.ix_(circle.name, circle.name)]
-            yield from (circle.chains[g] for g in _groups(contexts[own, own], affinity, margin))
+        for block in some:
+            own = slice(end, end := end + len(block.chains))
+            affinity = block.affinity[np.ix_(block.name, block.name)]
+            yield from (block.chains[g] for g in _groups(contexts[own, own], affinity, margin))
 
 
-def _batches(circles: Iterable[Circle]) -> Iterator[list[Circle]]:
-    batch: list[Circle] = []
+def _batches(blocks: Iterable[Block]) -> Iterator[list[Block]]:
+    batch: list[Block] = []
     size = 0
-    for circle in circles:
-        if batch and size + len(circle.chains) > _BATCH:
+    for block in blocks:
+        if batch and size + len(block.chains) > _BATCH:
             yield batch
             batch, size = [], 0
-        batch.append(circle)
-        size += len(circle.chains)
+        batch.append(block)
+        size += len(block.chains)
     if batch:
         yield batch
 
 
-def _group_by_sample(circle: Circle, likeness: Likeness, margin: float) -> Iterator[Array]:
-    """Group a sample. The others join those groups where they fit, or else go round again."""
-    chains, left = circle.chains, np.arange(len(circle.chains))
+def _group_by_sample(block: Block, likeness: Likeness, margin: float) -> Iterator[Array]:
+    """Group a sample. The others join those groups where they fit, or wait for the next round."""
+    chains, left = block.chains, np.arange(len(block.chains))
     while len(left) > 1:
         is_sampled = np.arange(len(left)) % -(-len(left) // _AT_ONCE) == 0
         sample, others = left[is_sampled], left[~is_sampled]
         contexts = likeness.between(chains[sample], chains[sample])
-        groups = _groups(contexts, circle.between(sample, sample), margin)
-        homes = np.full(len(others), -1)
+        groups = _groups(contexts, block.between(sample, sample), margin)
+        assigned = np.full(len(others), -1)
         for some in slices(len(others), _AT_ONCE):
             affinity = likeness.between(chains[others[some]], chains[sample])
-            affinity += circle.between(others[some], sample)
+            affinity += block.between(others[some], sample)
             means = np.stack([affinity[:, members].mean(axis=1) for members in groups], axis=1)
-            homes[some] = np.where(means.max(axis=1) > 0, means.argmax(axis=1), -1)
-        for home, members in enumerate(groups):
-            yield chains[np.r_[sample[members], others[homes == home]]]
-        left = others[homes < 0]
+            assigned[some] = np.where(means.max(axis=1) > 0, means.argmax(axis=1), -1)
+        for number, members in enumerate(groups):
+            yield chains[np.r_[sample[members], others[assigned == number]]]
+        left = others[assigned < 0]
     if len(left):
         yield chains[left]
 
@@ -119,14 +119,14 @@ def _halves(likeness: Array) -> list[Array]:
 
 
 def _cliques(likeness: Array) -> list[Array]:
-    """Gather round the tight groups. Among many entities, no half holds together."""
+    """Assign each chain to a tight cluster. Among many entities, halving finds no cohesive part."""
     cores = [core for core in _joined(likeness - _TIGHT) if len(core) > _SMALLEST_PART]
     if not cores:
         return []
-    homes = np.argmax([likeness[:, core].mean(axis=1) for core in cores], axis=0)
-    for home, core in enumerate(cores):
-        homes[core] = home
-    return [np.flatnonzero(homes == home) for home in range(len(cores))]
+    assigned = np.argmax([likeness[:, core].mean(axis=1) for core in cores], axis=0)
+    for number, core in enumerate(cores):
+        assigned[core] = number
+    return [np.flatnonzero(assigned == number) for number in range(len(cores))]
 
 
 def _are_distinct(parts: list[Array], likeness: Array, margin: float) -> bool:

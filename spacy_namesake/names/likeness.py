@@ -41,9 +41,8 @@ def likeness(word: Word, stored: Word, language: str, are_given_names: bool) -> 
     if _abbreviates(word, stored) or _abbreviates(stored, word):
         return Likeness.SHORTENED
     if word.is_initial or stored.is_initial:
-        are_alike = {word.plain[0], stored.plain[0]} == rules.language_rules(
-            language
-        ).alike_initials
+        initials = {word.plain[0], stored.plain[0]}
+        are_alike = initials == rules.language_rules(language).alike_initials
         return Likeness.SHORTENED if are_alike else Likeness.UNLIKE
     if word.lacks_vowels != stored.lacks_vowels:
         is_same = consonants(word.sound) == consonants(stored.sound)

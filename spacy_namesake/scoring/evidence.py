@@ -21,7 +21,7 @@ from ..reading.terms import sum_by_view, view_lengths
 from .candidates.shortlist import Candidates
 from .queries import Queries
 
-# Each pair gets a copy of its profile's terms, and so many of those stay in the processor's cache.
+# Each pair gets a copy of its profile's terms, and this many copies fit in the processor's cache.
 _PAIRS_AT_ONCE = 512
 
 
@@ -58,7 +58,7 @@ class Evidence:
     row: Array
     is_stranger: Array
     is_contender: Array
-    """Whether the name fits about as well as any other candidate's."""
+    """A contender is a candidate whose name fits the mention about as well as the best one's."""
     name_stems: Ragged[Array]
     profiles: Profiles
     profile: Array
@@ -90,7 +90,7 @@ class Evidence:
 
     def pooled(self, values: Array) -> Array:
         """The mean over the pairs of one chain and one entity."""
-        return (np.bincount(self._fellows, values) / np.bincount(self._fellows))[self._fellows]
+        return (np.bincount(self._pool, values) / np.bincount(self._pool))[self._pool]
 
     @cached_property
     def documents(self) -> Array:
@@ -214,7 +214,7 @@ class Evidence:
         return np.unique(self.mention)
 
     @cached_property
-    def _fellows(self) -> Array:
+    def _pool(self) -> Array:
         return unique_pairs(self.chain, self.row)[2]
 
     @cached_property

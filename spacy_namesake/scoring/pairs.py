@@ -20,12 +20,12 @@ from .features.declaration import NAME, Feature
 from .queries import Queries
 
 _STRANGERS_A_NAME = 12
-# Whoever gave a mention its candidates vouched for their names, which then say this much less.
+# Candidates that came with a mention were chosen by name already, so names count for this share.
 _GIVEN_NAME_SHARE = 0.2
-# A name contends if its starting log odds are within this of the best candidate's.
+# A candidate is a contender if its name's starting log odds are within this of the best one's.
 _CONTENDING_RANGE = 2.5
 # Below these log odds, no context makes up for a name.
-_UNFITTING = -8
+_LOWEST_NAME_ODDS = -8
 # Nobody checks a longer list of new ids by hand.
 _MOST_NEW_IDS = 10_000
 
@@ -61,10 +61,10 @@ class Pairs:
 
         # A stranger's name is not stored. It is taken to fit as well as the best candidate's.
         best = np.flatnonzero(group_ranks(candidates.mention, -odds) == 0)
-        asking, strangers = kb.look_up(
+        called, strangers = kb.look_up(
             stranger_keys(occurrences.identity[candidates.mention[best]]), _STRANGERS_A_NAME
         )
-        like = np.r_[np.arange(len(candidates)), best[asking]]
+        like = np.r_[np.arange(len(candidates)), best[called]]
         mention, row = candidates.mention[like], np.r_[candidates.row, strangers]
         profiles, profile = Profiles.apart_from(
             kb, row, occurrences.document[mention], labels_too=held_out
@@ -99,10 +99,10 @@ class Pairs:
 
     @property
     def unknown(self) -> Array:
-        """The mentions for which no candidate's name comes into question."""
+        """The mentions whose name fits no candidate."""
         mention, odds = self.evidence.mention, self.name_odds
         best = group_max(mention, odds, len(self.evidence.queries), empty=-np.inf)
-        return np.flatnonzero(best < _UNFITTING)
+        return np.flatnonzero(best < _LOWEST_NAME_ODDS)
 
     def encoded(self, pairs: Array) -> Array:
         """The inputs of whole chains' pairs. Shape (pairs, len(features.ALL))."""
@@ -129,7 +129,7 @@ def fitting_names(namings: Iterable[Naming], kb: KnowledgeBase) -> tuple[Array, 
 
 
 def is_no_name(namings: Iterable[Naming]) -> Array:
-    """1 for such as "your mother" and "B.", or else 0. That the KB lacks these says little."""
+    """1 for mentions like "your mother" and "B.", which may mean any entity, or else 0."""
     return np.fromiter(map(_is_no_name, namings), np.int64)
 
 

@@ -75,7 +75,7 @@ def tune(encoder: TransformerEncoder, batch: Batch, settings: Settings) -> Tunin
 def near_miss_loss(vectors: Tensor, labels: Array, surnames: Array, anchors: Array) -> Tensor:
     """Pull each anchor to its entity's other mentions, and push it from its namesakes'.
 
-    Mentions of other names are no negatives: they would teach the encoder to repeat the name, which
+    Mentions of other names are not negatives: the encoder would learn to encode the name, which
     a stranger shares. `vectors` has the shape (views, mentions, width).
     """
     vectors = _centred(vectors)

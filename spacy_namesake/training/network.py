@@ -16,14 +16,14 @@ from .samples import Samples
 
 _HIDDEN = 8
 _ITERATIONS = 80
-# So many stay in the processor's cache from one operation to the next.
+# This many stay in the processor's cache from one operation to the next.
 _CHOICES_AT_ONCE = 2048
 # Hidden units that all start at zero would all learn the same.
 _FIRST_STEP = 0.05
 # How much freer the overall level is than a weight: it differs most from corpus to corpus.
 _LEVEL_FREEDOM = 3
 # A few labelled mentions should stretch the log odds little. They may shift them more.
-_STIFFNESS = np.array([20.0, 6.0])
+_CALIBRATION_PENALTY = np.array([20.0, 6.0])
 
 
 @dataclass(frozen=True)
@@ -160,7 +160,7 @@ def _targets(samples: Samples) -> tuple[Array, Array, Array, Array]:
 
 
 def widened(network: Network) -> Network:
-    """The same function, with hidden units that have yet to learn."""
+    """The same function, with untrained hidden units added."""
     more = 0, _HIDDEN
     return replace(
         network,
@@ -189,6 +189,6 @@ def fit_calibration(samples: Samples, logits: Array) -> Array:
     def objective(steps: Array) -> tuple[float, Array]:
         loss, slope = cross_entropy(logits * (1 + steps[0]) + steps[1] * is_entity, *truth)
         gradient = np.r_[slope @ logits, slope @ is_entity]
-        return loss + _STIFFNESS @ steps**2, gradient + 2 * _STIFFNESS * steps
+        return loss + _CALIBRATION_PENALTY @ steps**2, gradient + 2 * _CALIBRATION_PENALTY * steps
 
     return minimize(objective, np.zeros(2), jac=True, method="L-BFGS-B").x + np.array([1, 0])

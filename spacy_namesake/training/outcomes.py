@@ -48,7 +48,7 @@ class _Trial:
     units: float
     """How many independent trials they are worth."""
     surprise: float = 0.0
-    """The links of one entity that was not met, as a share of these. They are taken to be wrong."""
+    """The links of one entity that the dev set lacks, as a share of these. They count as wrong."""
 
     def assures(self, growth: float = 1.0) -> float:
         return lower_bound(self.share / (1 + self.surprise / growth), self.units * growth, _RISK)
@@ -130,20 +130,17 @@ class Outcomes:
 
     def _trial(self, threshold: float) -> _Trial:
         linked = self.score >= threshold
-        is_right, document, entity = (
-            self.is_right[linked],
-            self.document[linked],
-            self.entity[linked],
-        )
+        is_right = self.is_right[linked]
+        document, entity = self.document[linked], self.entity[linked]
         # Errors come in clusters, and links that are all right cannot show how large those are.
         units = min(len(is_right) / design_effect(is_right, document, entity), len(set(document)))
-        # Only the entities that are left to meet can bring a surprise.
-        unmet = 1 - len(set(self.entity[~self.is_stranger])) / self.kb_size
-        if unmet > 0:
-            units = min(units, len(set(entity)) / unmet)
+        # Only entities that the dev set lacks can bring errors that it does not show.
+        unseen = 1 - len(set(self.entity[~self.is_stranger])) / self.kb_size
+        if unseen > 0:
+            units = min(units, len(set(entity)) / unseen)
         # A few frequent strangers can make most of the errors, and a dev set may miss them all.
         usual_size = np.bincount(entity)[entity].mean()
-        return _Trial(threshold, float(is_right.mean()), units, unmet * usual_size / len(entity))
+        return _Trial(threshold, float(is_right.mean()), units, unseen * usual_size / len(entity))
 
     def _refusal(self, precision: float, starts: Sequence[_Trial]) -> NamesakeError:
         enough = (g for g in _GROWTHS if any(trial.assures(g) >= precision for trial in starts))

@@ -1,7 +1,7 @@
 """Training data for the ranker, from the KB's own examples.
 
-Each example is scored against the KB without its document. Where strangers go unlabelled, they
-are made: by hiding an example's entity, and by giving its name another entity's context.
+Each example is scored against the KB without its document. Where strangers are not labelled,
+synthetic ones are made by hiding an example's entity, and by giving its name another's context.
 """
 
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ from ..scoring.queries import StoredQueries
 # These bound the time and memory of a fit. More samples than this change little.
 _MOST_EXAMPLES, _MOST_PAIRS, _MOST_ENTITIES = 20_000, 200_000, 20_000
 _EXAMPLES_AT_ONCE = 4000
-# Where strangers go unlabelled, so many of the mentions are taken to be theirs.
+# Where strangers are not labelled, they are assumed to have this share of the mentions.
 _STRANGER_SHARE = 0.12
 # Hiding rivals too keeps the length of a candidate list from giving the answer away.
 _HIDDEN_RIVALS = 0.05
@@ -32,6 +32,8 @@ _LEAST_IMPOSTOR_WEIGHT = 0.1
 
 @dataclass(frozen=True)
 class Choices(Table):
+    """A row for each candidate of a training sample."""
+
     inputs: Array
     """Shape (choices, features)."""
     is_stranger: Array
@@ -45,7 +47,7 @@ class Choices(Table):
 
 @dataclass(frozen=True)
 class Samples(Table):
-    """A row a mention."""
+    """Training samples. Each is a mention with its candidates."""
 
     choices: Ragged[Choices]
     weight: Array
@@ -62,7 +64,7 @@ class TrainingSet:
 
     samples: Samples
     names: int
-    """How many different ones they have."""
+    """How many different names they have."""
     unknown: Array
     """The sum of `count_unknown`."""
 
@@ -76,15 +78,15 @@ def make_samples(
     makes_strangers: bool,
     rng: np.random.Generator,
 ) -> TrainingSet | None:
-    """From the examples of these sources, if there are any. `encodes` adds those features."""
+    """From the examples of these sources, if there are any. `encodes` adds encoder features."""
     numbers, rows = _chosen(kb, sources)
     if not len(numbers):
         return None
     occurrences = kb.of_examples(attrgetter("occurrence"), numbers)
     is_stranger = kb.select(attrgetter("is_stranger"), rows)
     # An entity that has no other source is a stranger to the KB without this document.
-    is_gone = kb.select(attrgetter("documents"), rows) < 1.5
-    is_gone &= kb.select(attrgetter("details"), rows).lengths == 0
+    is_only_here = kb.select(attrgetter("documents"), rows) < 1.5
+    is_only_here &= kb.select(attrgetter("details"), rows).lengths == 0
     parts: list[Samples] = []
     unknown = np.zeros((2, 2))
     for some in whole_documents(occurrences.document):
@@ -96,7 +98,7 @@ def make_samples(
             made = sampler.of_labels(
                 max(_STRANGER_SHARE - is_stranger.mean(), 0) * makes_strangers, rng
             )
-        unknown += count_unknown(made[0][0], (is_gone | is_stranger)[some], np.ones(len(some)))
+        unknown += count_unknown(made[0][0], (is_only_here | is_stranger)[some], np.ones(len(some)))
         for _, samples in made:
             parts.append(samples.replace(chain=samples.chain + len(parts) * _MOST_EXAMPLES))
         if sum(len(part.choices.values) for part in parts) > _MOST_PAIRS:
@@ -144,7 +146,7 @@ class _Sampler:
     encodes: bool
 
     def of_short_forms(self) -> tuple[Pairs, Samples]:
-        """One that does not bring its entity up teaches nothing."""
+        """A short form whose entity is not among its candidates gets no weight."""
         candidates = find_candidates(self.queries, self.kb, held_out=True)
         is_right = candidates.row == self.rows[candidates.mention]
         is_found = group_max(candidates.mention, is_right, len(self.rows))
@@ -152,7 +154,7 @@ class _Sampler:
         return self._sampled(candidates, 1.0 * (is_found | is_stranger))
 
     def of_labels(self, strangers: float, rng: np.random.Generator) -> list[tuple[Pairs, Samples]]:
-        """The examples as they are, and made strangers that have this share of the weight."""
+        """The examples as they are, and synthetic strangers that have this share of the weight."""
         candidates = find_candidates(self.queries, self.kb, held_out=True)
         ones = np.ones(len(self.rows))
         if not strangers:
@@ -166,19 +168,22 @@ class _Sampler:
     def _impostors(
         self, candidates: Candidates, real: Pairs, rng: np.random.Generator
     ) -> Iterator[tuple[Pairs, Samples]]:
-        """A name with one bearer leaves no stranger when that is hidden."""
+        """Strangers made of one example's name and another's context.
+
+        Hiding the only bearer of a name leaves no candidate, and so no training sample.
+        """
         mention, size = real.evidence.mention, len(self.rows)
         is_alone = np.bincount(mention, real.evidence.is_contender, size) == 1
-        # That matters only where nearly all names are so. Else hiding shows how strangers look.
+        # They are needed only where nearly every name has one bearer.
         weight = is_alone.mean() ** 4
         if weight >= _LEAST_IMPOSTOR_WEIGHT:
-            lender, examples = rng.permutation(size), self.queries.examples
-            lent = replace(
-                self.queries, examples=examples.replace(contexts=examples.contexts[lender])
+            donor, examples = rng.permutation(size), self.queries.examples
+            swapped = replace(
+                self.queries, examples=examples.replace(contexts=examples.contexts[donor])
             )
             odds = group_max(mention, real.name_odds, size, empty=-np.inf)
-            weights = weight * expit(_SHARED_NAME_ODDS - odds) * (self.rows[lender] != self.rows)
-            impostors = replace(self, queries=lent, rows=np.full(size, -1))
+            weights = weight * expit(_SHARED_NAME_ODDS - odds) * (self.rows[donor] != self.rows)
+            impostors = replace(self, queries=swapped, rows=np.full(size, -1))
             yield impostors._sampled(candidates, weights * is_alone)
 
     def _sampled(self, candidates: Candidates, weight: Array) -> tuple[Pairs, Samples]:

@@ -1,4 +1,4 @@
-"""From starting weights to fitted ones, by as much as the samples can teach."""
+"""From starting weights to fitted ones, as far as the training samples support it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,7 +7,14 @@ from typing import Any
 import numpy as np
 
 from ..scoring import features
-from ..scoring.features.counts import EXAMPLES, POPULARITY, RIVALS, SHORT_FORM, UNMET, WELL_KNOWN
+from ..scoring.features.counts import (
+    EXAMPLES,
+    NO_MENTIONS,
+    POPULARITY,
+    RIVALS,
+    SHORT_FORM,
+    WELL_KNOWN,
+)
 from ..scoring.features.declaration import Feature
 from ..scoring.network import Network
 from .network import averaged, fit_network, widened
@@ -20,16 +27,16 @@ _NETWORKS = 4
 _FEWEST_TO_TRAIN, _FEWEST_DOUBTFUL = 25, 2
 # Few samples are held closer to the prior: they come from few names, and share their accidents.
 _SAMPLES, _PENALTIES = (100, 700), (8, 4)
-# Full names that were cut down are only like the short forms that a text really has.
+# Pseudo-labels only resemble the short forms that a text really has, so they count for less.
 _NAMED_PENALTY = 30
-# The deviation of the noise on counts: with very many names, and what few names add.
+# The deviation of the noise on counts, and what is added to it when the samples have few names.
 _NOISE, _FEW_NAMES_NOISE = 0.2, 2
 # In a small KB, the mean log odds of an example that is held out, with a name like Emerson.
 _OWN_LOG_ODDS, _ORDINARY_NAME_ODDS = 0.0, 4.0
 
 
 def can_train(samples: Samples) -> bool:
-    """Those of a single entity have no wrong choice, and would teach it to link everything."""
+    """Samples with no wrong candidate and no stranger would train the ranker to link everything."""
     choices = samples.choices
     is_doubtful = samples.is_stranger | (choices.lengths > 1)
     is_varied = samples.weight @ is_doubtful >= _FEWEST_DOUBTFUL
@@ -39,7 +46,11 @@ def can_train(samples: Samples) -> bool:
 def on_full_names(
     prior: Network, samples: Samples, declared: Features, rng: np.random.Generator
 ) -> Network:
-    """They teach what contexts are worth, and how often a short form is a stranger's."""
+    """Fit to pseudo-labels: mentions whose full name settled them, cut down to a short form.
+
+    They show what contexts are worth and how often a short form is a stranger's. They say nothing
+    of names, whose weights stay fixed.
+    """
     inputs = samples.choices.values.inputs[:, : len(declared)]
     network = fit_network(
         samples,
@@ -61,7 +72,7 @@ def on_labels(
     samples = data.samples
     inputs = samples.choices.values.inputs[:, : len(declared)]
     penalty = float(np.interp(samples.weight.sum(), _SAMPLES, _PENALTIES))
-    if len(prior.output):  # A ranker of format 1 goes on from where it was.
+    if len(prior.output):  # A prior with hidden units was trained before, so training continues.
         return fit_network(samples, inputs, prior, declared, penalty=penalty, rng=rng)
     # Counts leak, as a held-out mention leaves its entity one short, and they vary only from name
     # to name. Noise hides the leak, and trusts them less when names are few.
@@ -74,14 +85,17 @@ def on_labels(
     network = averaged(
         [fit_network(samples, x, widened(prior), declared, penalty=penalty, rng=rng) for x in noisy]
     )
-    # A count is much or little only beside the KB's others.
+    # A count is high or low only relative to the others in the KB.
     is_relative = np.array([feature.kind in (POPULARITY, RIVALS, EXAMPLES) for feature in declared])
     network = replace(network, neutral=inputs.mean(axis=0) * is_relative)
-    return _fair_to_the_unmet(network, prior, samples, declared)
+    return _without_bias_against_unseen(network, prior, samples, declared)
 
 
 def at_their_level(prior: Network, samples: Samples, declared: Features) -> Network:
-    """Long or specialised texts are all alike, so ask for some of the examples' own likeness."""
+    """With too few samples to train on, set only how similar a context has to be.
+
+    Long or specialised texts are all alike, so the level comes from the examples' own similarity.
+    """
     choices, place = samples.choices.values, declared.index(WELL_KNOWN)
     inputs = choices.inputs[choices.is_right_entity, : len(declared)]
     known, names = inputs[:, place], len(features.OF_NAMES)
@@ -95,16 +109,16 @@ def at_their_level(prior: Network, samples: Samples, declared: Features) -> Netw
     return replace(prior, weights=weights)
 
 
-def _fair_to_the_unmet(
+def _without_bias_against_unseen(
     network: Network, prior: Network, samples: Samples, declared: Features
 ) -> Network:
     """An entity with no example, if the samples had none, keeps the odds that its name gave it.
 
-    Labels teach that a right entity has like contexts, which such an entity cannot have.
+    Training rewards similar contexts, which such an entity cannot have.
     """
     choices, weights = samples.choices.values, network.weights.copy()
     inputs = choices.inputs[choices.is_right_entity, : len(declared)]
-    for place in map(declared.index, UNMET):
+    for place in map(declared.index, NO_MENTIONS):
         if len(inputs) and not choices.inputs[:, place].any():
             bare = inputs * (np.arange(len(declared)) < len(features.OF_NAMES))
             bare[:, place] = 1

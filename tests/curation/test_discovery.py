@@ -5,7 +5,7 @@ from string import ascii_lowercase
 import pytest
 
 from spacy_namesake import Entity, discover
-from spacy_namesake.curation import circles, grouping
+from spacy_namesake.curation import blocking, grouping
 from spacy_namesake.names import parse_names
 
 CHEMIST = [
@@ -98,10 +98,10 @@ def test_names_are_compared_in_small_sets_however_many_share_a_surname(monkeypat
     rng = random.Random(0)
     given = sorted({"".join(rng.choices(ascii_lowercase, k=9)).title() for _ in range(300)})
     compared = []
-    affinity = circles._affinity
-    monkeypatch.setattr(circles, "_affinity", lambda t: compared.append(len(t)) or affinity(t))
-    found = circles.find_circles(parse_names(f"{name} Quill" for name in given * 2))
-    assert sorted(circle.chains.tolist() for circle in found) == [[n, n + 300] for n in range(300)]
+    affinity = blocking._affinity
+    monkeypatch.setattr(blocking, "_affinity", lambda t: compared.append(len(t)) or affinity(t))
+    found = blocking.find_blocks(parse_names(f"{name} Quill" for name in given * 2))
+    assert sorted(block.chains.tolist() for block in found) == [[n, n + 300] for n in range(300)]
     assert max(compared) <= 24
 
 

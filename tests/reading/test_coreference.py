@@ -23,7 +23,7 @@ def read(*texts, use_document=True):
 
 
 @pytest.mark.parametrize(
-    ("text", "leaders"),
+    ("text", "antecedents"),
     [
         ("{Bernie Sanders} spoke. {Sanders} left.", ["", "Bernie Sanders"]),
         ("{Mr Sanders} left. See {Sanders, Bernie}.", ["Sanders, Bernie", ""]),
@@ -42,12 +42,12 @@ def read(*texts, use_document=True):
         ("{B.} or {Brahms} or {Bra}", ["", "", ""]),
     ],
 )
-def test_a_short_form_follows_a_marked_full_name(text, leaders):
-    assert read(text)[0].leader.tolist() == leaders
+def test_a_short_form_follows_a_marked_full_name(text, antecedents):
+    assert read(text)[0].leader.tolist() == antecedents
 
 
 @pytest.mark.parametrize(
-    ("text", "leader"),
+    ("text", "antecedent"),
     [
         ("Mike Tolland spoke. {Tolland} left.", "Mike Tolland"),
         ("{Tolland} left. Councillor Zebulon J. Tolland had spoken.", "Zebulon J. Tolland"),
@@ -56,11 +56,11 @@ def test_a_short_form_follows_a_marked_full_name(text, leaders):
         ("Der Brigadecommandant Ritter und der Schüler Ritter, nicht {Ritter}.", ""),
     ],
 )
-def test_a_short_form_follows_a_full_name_that_is_not_marked(text, leader):
-    assert read(text)[0].leader.tolist() == [leader]
+def test_a_short_form_follows_a_full_name_that_is_not_marked(text, antecedent):
+    assert read(text)[0].leader.tolist() == [antecedent]
 
 
-def test_of_two_full_names_the_nearer_leads():
+def test_of_two_full_names_the_nearer_is_the_antecedent():
     close, _ = read("Bernie Sanders met Deion Sanders. {Sanders} left.")
     apart, _ = read(f"Bernie Sanders spoke. {FILLER * 60}Deion Sanders ran. {{Sanders}} left.")
     assert close.leader.tolist() == apart.leader.tolist() == ["Deion Sanders"]

@@ -1,4 +1,4 @@
-"""Training and linking see the same features, and no mention vouches for itself."""
+"""Training and linking see the same features, and no mention is evidence for itself."""
 
 from dataclasses import replace
 

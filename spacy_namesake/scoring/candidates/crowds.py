@@ -13,17 +13,17 @@ from ...reading.terms import VIEW_SHIFT, View
 from .retrieval import NO_PAIRS, Pairs
 
 BEST_KNOWN = 32
-"""So many bearers of a name are always candidates."""
+"""This many of a name's most prominent bearers are always candidates."""
 
-_LIKEST = 16
-_COLUMNS = 1 << 14  # Terms are folded into so many, so that a mention's fit a dense vector.
+_MOST_SIMILAR = 16
+_COLUMNS = 1 << 14  # Terms are hashed into this many columns, to fit a dense vector.
 _MENTIONS_AT_ONCE = 64
 
 
-def likest_bearers(
+def similar_bearers(
     mentions: Array, keys: Array, kb: KnowledgeBase, nearby: Callable[[Array], csr_array]
 ) -> Pairs:
-    """For the mentions whose key has more than `BEST_KNOWN` bearers, those with the likest words.
+    """Where a mention's key has over `BEST_KNOWN` bearers, those with the most similar words.
 
     `nearby` gives the words around some mentions.
     """
@@ -40,11 +40,11 @@ def likest_bearers(
         rows = rows[np.argsort(kb.select(lambda entities: entities.key, rows))]  # For ties.
         profiles = _narrowed(Profiles.of(kb, rows).terms(_folded))
         lengths = np.sqrt(profiles.power(2).sum(axis=1)).clip(1e-6)
-        asking = mentions[key == crowded]
-        for some in slices(len(asking), _MENTIONS_AT_ONCE):
-            likeness = (profiles @ bags[asking[some]].T.toarray()).T / lengths
-            best = np.argpartition(-likeness, _LIKEST)[:, :_LIKEST]
-            found.append((asking[some].repeat(_LIKEST), rows[best.ravel()]))
+        sharing = mentions[key == crowded]
+        for some in slices(len(sharing), _MENTIONS_AT_ONCE):
+            likeness = (profiles @ bags[sharing[some]].T.toarray()).T / lengths
+            best = np.argpartition(-likeness, _MOST_SIMILAR)[:, :_MOST_SIMILAR]
+            found.append((sharing[some].repeat(_MOST_SIMILAR), rows[best.ravel()]))
     queries, rows = map(np.concatenate, zip(*found, strict=True))
     return queries, rows
 

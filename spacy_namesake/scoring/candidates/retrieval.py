@@ -16,8 +16,8 @@ Pairs = tuple[Array, Array]
 """Queries, and for each a row of the KB."""
 NO_PAIRS: Pairs = np.arange(0), np.arange(0)
 
-SURNAME_BEARERS = 64
-"""A bare surname brings up so many, since in a register only dates and context tell them apart."""
+_SURNAME_BEARERS = 64
+"""A bare surname brings up this many, since only dates and context can tell its bearers apart."""
 # The less a key says, the fewer of its bearers are worth the time that a comparison takes.
 _CLOSE_BEARERS, _WORD_BEARERS, _DISTANT_BEARERS = 16, 8, 2
 
@@ -54,7 +54,7 @@ def resembling(namings: Sequence[Naming], kb: KnowledgeBase, limit: int | None) 
     unknown = np.delete(np.arange(len(names)), exact[0])
     found = [
         exact,
-        _look_up([keys.keys_of(names, _by_surname)], kb, SURNAME_BEARERS),
+        _look_up([keys.keys_of(names, _by_surname)], kb, _SURNAME_BEARERS),
         _look_up([keys.keys_of(names, _close)], kb, _CLOSE_BEARERS),
         _look_up([keys.keys_of(names, _by_any_word)], kb, _WORD_BEARERS),
         _look_up([keys.keys_of(names, _distant)], kb, _DISTANT_BEARERS),
@@ -103,7 +103,7 @@ def _by_any_word(name: Name) -> Iterator[str]:
 
 
 def _distant(name: Name) -> Iterator[str]:
-    """Whose names these bring up are seldom right, but explain what a stranger resembles."""
+    """These keys seldom find the right entity, but they show what a stranger resembles."""
     if name.is_full:
         yield keys.as_whole(name.words[0].sound)
         yield keys.as_surname(name.surnames[0].sound)

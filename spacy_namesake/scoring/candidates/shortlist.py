@@ -12,14 +12,14 @@ from ...kb.store import KnowledgeBase
 from ...names import Names, Naming
 from ...names.comparison import Comparison
 from ...names.surroundings import with_titles_spelled_out
-from .crowds import BEST_KNOWN, likest_bearers
+from .crowds import BEST_KNOWN, similar_bearers
 from .retrieval import NO_PAIRS, Pairs, resembling, union, with_given
 from .stored import Closest, StoredNames
 from .traits import Traits
 
 _Given = tuple[str, ...] | None
 
-# The bearers of the very name, or of a bare surname, are all kept. Others make the list up to this.
+# All bearers of the exact name, or of a bare surname, are kept. Others fill the list up to this.
 _LENGTH = 8
 _CLOSENESS_RANGE = 24
 
@@ -109,12 +109,14 @@ def shortlist(
     With `nearby`, the words around mentions, a very common name brings only some of its bearers.
     """
     distinct, name, antecedent = _distinct(namings)
-    likest = _likest(distinct, name, antecedent, kb, nearby) if nearby else NO_PAIRS
+    by_context = _by_context(distinct, name, antecedent, kb, nearby) if nearby else NO_PAIRS
     held_out = np.zeros(len(name), np.uint64) if held_out is None else held_out
     lists = given or [None] * len(name)
-    queries, query_of = _Queries.of(name, antecedent, held_out, lists, apart=likest[0])
+    queries, query_of = _Queries.of(name, antecedent, held_out, lists, apart=by_context[0])
     found = _retrieve(queries, distinct, kb, BEST_KNOWN if nearby else None)
-    query, row = with_given(union(found, (query_of[likest[0]], likest[1])), queries.lists, kb)
+    query, row = with_given(
+        union(found, (query_of[by_context[0]], by_context[1])), queries.lists, kb
+    )
 
     stored = StoredNames(kb, row, queries.held_out[query])
     pairs = np.flatnonzero(stored.visible.lengths)
@@ -156,7 +158,7 @@ def _distinct(namings: Sequence[Naming]) -> tuple[list[Naming], Array, Array]:
     return distinct, numbers[: len(namings)], antecedent
 
 
-def _likest(
+def _by_context(
     distinct: Sequence[Naming],
     name: Array,
     antecedent: Array,
@@ -165,7 +167,7 @@ def _likest(
 ) -> Pairs:
     cores = Names.of(naming.name for naming in distinct).core
     mentions, names = np.tile(np.arange(len(name)), 2), np.r_[name, antecedent]
-    return likest_bearers(mentions[names >= 0], cores[names[names >= 0]], kb, nearby)
+    return similar_bearers(mentions[names >= 0], cores[names[names >= 0]], kb, nearby)
 
 
 def _retrieve(
@@ -206,8 +208,10 @@ def _is_close(
     closest: Closest, traits: Traits, query: Array, row: Array, kb: KnowledgeBase
 ) -> Array:
     match, closeness = closest.comparison, closest.closeness
-    fame = kb.select(lambda entities: entities.prominence, row)
-    ranks = group_ranks(query, -closeness, -fame, kb.select(lambda entities: entities.key, row))
+    prominence = kb.select(lambda entities: entities.prominence, row)
+    ranks = group_ranks(
+        query, -closeness, -prominence, kb.select(lambda entities: entities.key, row)
+    )
     best = group_max(query, closeness, query.max(initial=0) + 1, empty=-1000)
     in_range = (closeness >= best[query] - _CLOSENESS_RANGE) | (ranks < 2)
     has_surname = ~traits.is_full_name & ~match.no_word_shared & ~match.missing_last_word

@@ -70,9 +70,9 @@ class StoredNames:
         return Ragged.from_owners(owner, stem, len(own))
 
     def _worth_comparing(self, namings: Sequence[Naming], name: Array, own: Ragged[Array]) -> Array:
-        """Of each pair's names: the mention's very own, or else all that may be related, or any.
+        """Of each pair's names: the mention's exact one, or else all that may be related, or any.
 
-        Comparing is the one step that is not done on whole arrays, so it is worth doing seldom.
+        Comparing is slow, as it is the one step that is not done on whole arrays.
         """
         # With a title before it, the mention may be closer to a name that has the title.
         same = np.array(
@@ -80,8 +80,8 @@ class StoredNames:
         )
         letters = np.array([naming.name.first_letters for naming in namings], np.int64)
         owners = own.owners
-        promise = 2 * (same[name[owners]] == own.values)
-        promise += letters[name[owners]] & self._letters[own.values] != 0
-        best = group_max(owners, promise, len(own))[owners]
+        priority = 2 * (same[name[owners]] == own.values)
+        priority += letters[name[owners]] & self._letters[own.values] != 0
+        best = group_max(owners, priority, len(own))[owners]
         is_first = np.arange(len(owners)) == own.offsets[owners]
-        return np.flatnonzero(np.where(best > 0, promise == best, is_first))
+        return np.flatnonzero(np.where(best > 0, priority == best, is_first))

@@ -71,7 +71,7 @@ OF_WORDS: tuple[Feature[Evidence], ...] = (
     _likeness("pooled nearby", DOCUMENT, _pooled(_words(View.NEARBY, NEUTRAL_WORDS)), 0.3),
     _likeness("company", PEOPLE, _words(View.COMPANY), 0.2),
     Feature("same people involved", PEOPLE, _words(View.INVOLVED), 1.0, 1),
-    # The profile has the description too, so alone it counts only where samples say so.
+    # The profile has the description too, so this gets a weight only from training.
     _likeness("passage and description", DESCRIPTION, _described_words(View.PASSAGE), 0.0),
     _likeness("static", MEANING, _meaning("static"), 0.15),
     _likeness("pooled static", DOCUMENT, _pooled(_meaning("static")), 0.15),

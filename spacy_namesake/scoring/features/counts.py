@@ -53,7 +53,7 @@ def _named_in_full(evidence: Evidence) -> Array:
 
 
 def _involved_in(evidence: Evidence) -> Array:
-    """Those who write and get letters are written about too."""
+    """People who write or receive letters are often mentioned in them too."""
     profiles = evidence.profiles
     documents = profiles.column(attrgetter("weight")) * (profiles.source == Source.INVOLVED)
     return np.log1p(profiles.total(documents))[evidence.profile]
@@ -84,11 +84,11 @@ SHORT_FORM: Feature[NameEvidence] = Feature(
     RIVALS,
     lambda e: ~e.candidates.traits.is_full_name & (e.candidates.antecedent.side == 0),
 )
-"""It carries what texts teach of the share of strangers, which says nothing about full names."""
+"""Its weight holds the share of strangers among pseudo-labels, which are all short forms."""
 
-UNMET: tuple[Feature[Evidence], ...] = (
+NO_MENTIONS: tuple[Feature[Evidence], ...] = (
     Feature("description only", EXAMPLES, lambda e: e.has_context & (e.documents == 0)),
-    # Where there is nothing to compare a context with, the name has to do.
+    # With no context to compare, the name alone has to decide.
     Feature("name only", EXAMPLES, lambda e: ~e.has_context, 1.0),
 )
 WELL_KNOWN: Feature[Evidence] = Feature("well known", EXAMPLES, _is_well_known, -2.5)
@@ -115,7 +115,7 @@ FEATURES: tuple[Feature[Evidence], ...] = (
     Feature("known stranger", RIVALS, lambda e: e.is_stranger),
     Feature("doubtful stranger", RIVALS, _doubtful_stranger, 1.0, 1),
     Feature("described", EXAMPLES, lambda e: e.description >= 0),
-    *UNMET,
+    *NO_MENTIONS,
     WELL_KNOWN,
     Feature("scarcity", EXAMPLES, lambda e: 1 / np.maximum(e.documents, 1) - 1, is_noised=True),
     Feature(

@@ -27,4 +27,4 @@ class Feature(Generic[_E]):
     step: float = 1.0
     """The size of a notable change in it. Training moves all weights alike by this measure."""
     is_noised: bool = False
-    """Whether it differs mostly by name, so that training could tell names by it."""
+    """Whether training adds noise to it, since it could otherwise memorise names by its value."""

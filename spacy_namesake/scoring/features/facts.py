@@ -75,8 +75,8 @@ def _in_season(evidence: Evidence, years: float) -> Array:
 def _involved(evidence: Evidence, pair: Array, keys: Array) -> Array:
     """Whether the document of each of these pairs involves the entity whose key is beside it."""
     involves = evidence.occurrences.involves
-    asking, place = involves.expand(evidence.mention[pair])
-    return np.bincount(asking, involves.values[place] == keys[asking], len(pair)) > 0
+    owner, place = involves.expand(evidence.mention[pair])
+    return np.bincount(owner, involves.values[place] == keys[owner], len(pair)) > 0
 
 
 def _related(evidence: Evidence) -> Array:
@@ -90,11 +90,11 @@ def _related(evidence: Evidence) -> Array:
     stored = kb.select(attrgetter("names"), distinct)
     names = parse_names(stored.values.text.tolist())
     terms = in_view(View.COMPANY, as_terms(np.c_[names.core, names.surname].ravel()))
-    asking, term = Ragged(2 * stored.offsets, terms).expand(place)
+    owner, term = Ragged(2 * stored.offsets, terms).expand(place)
     is_there = _involved(evidence, pair, related.values)
-    if len(asking):
-        is_named = evidence.bags[evidence.mention[pair[known[asking]]], terms[term]] > 0
-        is_there[known[asking[is_named]]] = True
+    if len(owner):
+        is_named = evidence.bags[evidence.mention[pair[known[owner]]], terms[term]] > 0
+        is_there[known[owner[is_named]]] = True
     return np.log1p(np.bincount(pair, is_there, len(evidence)))
 
 

@@ -58,7 +58,7 @@ def _is_titled_surname(evidence: NameEvidence) -> Array:
 
 
 def _may_be_no_name(evidence: NameEvidence) -> Array:
-    """Neither a title, a label nor the entity's own name vouches for the word."""
+    """No title, NER label or listed name shows that the word is a name."""
     candidates, match = evidence.candidates, evidence.candidates.comparison
     is_listed = match.same_name & ~match.fewer_capitals
     is_person = candidates.traits.is_titled | (label_kind(evidence) == Kind.PERSON)

@@ -42,17 +42,18 @@ def has_cue(evidence: NameEvidence, cue: Cue) -> Array:
 
 
 def has_antecedent(evidence: NameEvidence, side: int) -> Array:
+    """The antecedent is the entity's name (`side` 1) or another (-1). "B." is counted apart."""
     candidates = evidence.candidates
     return (candidates.antecedent.side == side) & ~candidates.traits.is_abbreviated
 
 
 def is_its_own(evidence: NameEvidence) -> Array:
-    """The document's full name for the mention is the entity's."""
+    """The mention's antecedent is the entity's name, and has no rival."""
     return has_antecedent(evidence, 1) & ~has_cue(evidence, Cue.CONTESTED)
 
 
 def is_one_word(evidence: NameEvidence) -> Array:
-    """The mention is one word of the name, or all of it, and no full name speaks for it."""
+    """The mention is one word of the name, or all of it, and no antecedent supports the link."""
     candidates, match = evidence.candidates, evidence.candidates.comparison
     is_short = ~candidates.traits.is_full_name & ~match.no_word_shared
     return is_short & ~is_its_own(evidence) & ~candidates.is_given

@@ -31,7 +31,7 @@ _RAREST = 8.2
 
 def _trait(column: str) -> Measure:
     def measure(evidence: NameEvidence) -> Array:
-        # How unrelated names differ says nothing. Only a given list or a leader brings those.
+        # How unrelated names differ says nothing. Only a given list or an antecedent brings those.
         match = evidence.candidates.comparison
         return getattr(match, column) & match.is_related
 
@@ -61,7 +61,7 @@ def _is_part_of_a_thing(evidence: NameEvidence) -> Array:
 
 
 def _rarity(evidence: NameEvidence) -> Array:
-    """Of a full name, or of the one that a short form follows."""
+    """Of a full name, or of a short form's antecedent."""
     candidates, match = evidence.candidates, evidence.candidates.comparison
     follows = is_its_own(evidence)
     rarity = np.where(follows, np.maximum(candidates.antecedent.rarity, match.rarity), match.rarity)
@@ -72,9 +72,8 @@ def _rarity(evidence: NameEvidence) -> Array:
 
 def _is_unique(evidence: NameEvidence) -> Array:
     """From 0 to 1, over the last power of ten of its rarity."""
-    return (_rarity(evidence) - (_RAREST - _USUAL_FULL_NAME - 1)).clip(
-        0
-    ) * ~evidence.candidates.is_shared
+    excess = _rarity(evidence) - (_RAREST - _USUAL_FULL_NAME - 1)
+    return excess.clip(0) * ~evidence.candidates.is_shared
 
 
 def _wants_context(evidence: NameEvidence) -> Array:
@@ -104,7 +103,7 @@ def _lost_its_capitals(evidence: NameEvidence) -> Array:
 
 
 UNIQUE: Feature[NameEvidence] = Feature("unique name", NAME, _is_unique, 1.5, 1, step=3)
-"""Labels of shared names teach that a context must agree. Hardly anybody shares this one."""
+"""Training on shared names demands a matching context. A name this rare needs less of one."""
 
 FEATURES: tuple[Feature[NameEvidence], ...] = (
     _compared("same_name", 1.0),

@@ -1,4 +1,4 @@
-"""What the full name that a mention is short for says of a candidate."""
+"""What a mention's antecedent, the full name that it is short for, says of a candidate."""
 
 import numpy as np
 
@@ -23,7 +23,7 @@ def _may_be_its_own(evidence: NameEvidence) -> Array:
 
 
 def _is_anothers(evidence: NameEvidence) -> Array:
-    """That full name is plainly somebody else's."""
+    """The antecedent is plainly somebody else's."""
     antecedent, kind = evidence.candidates.antecedent, entity_kind(evidence)
     is_no_person = ~np.isin(kind, (Kind.UNKNOWN, Kind.PERSON)) | evidence.candidates.traits.is_place
     is_plain = antecedent.is_namesake | (antecedent.adds_given_name & is_no_person)
@@ -35,7 +35,7 @@ def _may_be_anothers(evidence: NameEvidence) -> Array:
 
 
 FEATURES: tuple[Feature[NameEvidence], ...] = (
-    # With the rarity that it takes over, this gives it about the odds of the full name itself.
+    # A short form also gets its antecedent's rarity, so it has about the odds of the full name.
     Feature("short for its name", DOCUMENT, is_its_own, 2.0, 1),
     Feature("perhaps short for its name", DOCUMENT, _may_be_its_own, 1.0, 1),
     veto("short for another name", DOCUMENT, _is_anothers),

@@ -1,6 +1,6 @@
-"""Sort chains of mentions into circles: small sets whose names could be one entity's.
+"""Sort chains of mentions into blocks: small sets whose names could be one entity's.
 
-Contexts are compared only within a circle, which keeps discovery linear in the mentions.
+Contexts are compared only within a block, which keeps discovery linear in the mentions.
 """
 
 from collections import defaultdict
@@ -16,12 +16,12 @@ from ..names.comparison import compare_names
 # What two names add to the likeness of their contexts. Chains join if the mean is above 0,
 # so for a short form or another title the contexts decide.
 _SAME_NAME, _CONFLICT = 3, -1e7
-# Every pair of so many names is compared. Among more, a short form could be anybody's.
+# Up to this many names are all compared with each other. Among more, a short form is ambiguous.
 _MOST_NAMES = 24
 
 
 @dataclass(frozen=True)
-class Circle:
+class Block:
     chains: Array
     name: Array
     """Each chain's row of `affinity`."""
@@ -33,28 +33,28 @@ class Circle:
         return self.affinity[np.ix_(self.name[left], self.name[right])]
 
 
-def find_circles(names: Iterable[Name]) -> Iterator[Circle]:
+def find_blocks(chain_names: Iterable[Name]) -> Iterator[Block]:
     """From the fullest name of each chain."""
     chains_of: dict[Name, list[int]] = defaultdict(list)
     spelling: dict[str, Name] = {}
-    for chain, name in enumerate(names):
+    for chain, name in enumerate(chain_names):
         chains_of[spelling.setdefault(name.whole, name)].append(chain)
-    for family in _by(chains_of, lambda name: name.surnames[0].sound):
-        if len(family) == 1:  # Most are, so it pays to spare them the rest.
-            chains = np.array(chains_of[family[0]])
-            yield Circle(chains, np.zeros_like(chains), np.full((1, 1), _SAME_NAME))
+    for same_surname in _by(chains_of, lambda name: name.surnames[0].sound):
+        if len(same_surname) == 1:  # This is the usual case, and needs no comparison.
+            chains = np.array(chains_of[same_surname[0]])
+            yield Block(chains, np.zeros_like(chains), np.full((1, 1), _SAME_NAME))
             continue
-        for block in _blocks(family):
-            affinity = _affinity(block)
+        for names in _small_sets(same_surname):
+            affinity = _affinity(names)
             for rows in _connected(affinity >= 0):
-                own = [chains_of[block[row]] for row in rows]
+                own = [chains_of[names[row]] for row in rows]
                 chains = np.concatenate(own)
                 owner = np.repeat(np.arange(len(own)), [len(each) for each in own])
                 order = np.argsort(chains)
-                yield Circle(chains[order], owner[order], affinity[np.ix_(rows, rows)])
+                yield Block(chains[order], owner[order], affinity[np.ix_(rows, rows)])
 
 
-def _blocks(names: list[Name], letters: int = 1) -> Iterator[list[Name]]:
+def _small_sets(names: list[Name], letters: int = 1) -> Iterator[list[Name]]:
     """The more names have one surname, the more of their first letters have to agree."""
     if len(names) <= _MOST_NAMES:
         yield names
@@ -62,7 +62,7 @@ def _blocks(names: list[Name], letters: int = 1) -> Iterator[list[Name]]:
         yield from (names[at : at + _MOST_NAMES] for at in range(0, len(names), _MOST_NAMES))
     else:
         for part in _by(names, lambda name: name.joined[:letters]):
-            yield from _blocks(part, letters + 1)
+            yield from _small_sets(part, letters + 1)
 
 
 def _by(names: Iterable[Name], key: Callable[[Name], str]) -> Iterable[list[Name]]:
