@@ -60,9 +60,13 @@ class Strings(Ragged[Array]):
 
     @classmethod
     def of(cls, strings: Iterable[str]) -> Self:
-        encoded = [string.encode("utf8", "surrogatepass") for string in strings]
-        lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
-        return cls.from_lengths(lengths, np.frombuffer(b"".join(encoded), np.uint8))
+        parts: list[Any] = list(strings)
+        text = "".join(parts)
+        if not text.isascii():  # Otherwise a string has as many bytes as characters.
+            parts = [part.encode("utf8", "surrogatepass") for part in parts]
+        lengths = np.fromiter(map(len, parts), np.int64, len(parts))
+        data = text.encode("utf8", "surrogatepass")
+        return cls.from_lengths(lengths, np.frombuffer(data, np.uint8))
 
     def tolist(self) -> list[str]:
         data, bounds = self.values.tobytes(), pairwise(self.offsets.tolist())

@@ -4,6 +4,7 @@ Most keys are made of sounds, so that a name's other spellings have the same.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -41,9 +42,9 @@ def filing_keys(texts: Sequence[str]) -> Iterator[Keys]:
 
 def keys_of(names: Iterable[_T], strings: Callable[[_T], Iterable[str]]) -> Keys:
     """The keys for the strings that a function gives for each name."""
-    own = [set(strings(name)) for name in names]
+    own = [*map(set, map(strings, names))]
     owners = np.repeat(np.arange(len(own)), np.fromiter(map(len, own), np.int64, len(own)))
-    return owners, hash_keys([string for some in own for string in some])
+    return owners, hash_keys([*chain.from_iterable(own)])
 
 
 def hash_keys(strings: Sequence[str]) -> Array:

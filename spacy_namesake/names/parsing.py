@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from . import rules
 from .affixes import generation_of, roman_value, take_endings, take_titles
@@ -18,7 +18,7 @@ _ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th|er|e)?")
 _INITIALS = re.compile(r"[A-Z]{2}\.?|[B-DF-HJ-NP-TV-XZ]{3}")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False)
 class Name:
     """Names compare and hash by identity, which makes them cheap keys. Compare `text` instead."""
 
@@ -48,12 +48,12 @@ class Name:
     """What "IBM" or "I.B.M." spells, or else an empty string."""
     is_full: bool
     """There is more to it than one word."""
-
-    @property
-    def is_short_form(self) -> bool:
-        """It may be short for another name, as "Tolland" and "G. Tolland" may."""
-        words = self.words
-        return not self.is_full or (words[0].is_initial and all(w.is_initial for w in words[:-1]))
+    is_short_form: bool
+    """It may be short for another name, as "Tolland" and "G. Tolland" may."""
+    spelled_out: tuple[str, ...]
+    """The plain words that are more than an initial."""
+    first_letters: int
+    """A bit for the first letter of each word. Related names have one in common."""
 
     @property
     def is_abbreviated(self) -> bool:
@@ -71,12 +71,6 @@ class Name:
         if not self.is_full:
             return set()
         return {"".join([word.plain[0] for word in words]) for words in (self.words, self.spoken)}
-
-    @cached_property
-    def first_letters(self) -> int:
-        """A bit for the first letter of each word. Related names have one in common."""
-        forms = (form for word in self.spoken for form in (word.sound, word.latin))
-        return sum({1 << ord(form[0]) % 32 for form in forms if form})
 
 
 @lru_cache(CACHED)
@@ -103,6 +97,7 @@ def parse_name(text: str) -> Name:
     core = " ".join(sorted(plain) + numerals)
     extras = [*titles, *minor, *sorted(numbers.union(endings) - {*numerals}), legal_form, remark]
     acronym = "" if numerals or (minor and len(words) == 1) else _acronym(words)
+    is_full = len(words) > 1 and not acronym
     return Name(
         text=text,
         titles=titles,
@@ -117,7 +112,10 @@ def parse_name(text: str) -> Name:
         whole=" ".join([core, *filter(None, extras)]),
         joined="".join([word.plain for word in spoken] + list(filter(str.isdigit, endings))),
         acronym=acronym,
-        is_full=len(words) > 1 and not acronym,
+        is_full=is_full,
+        is_short_form=not is_full or all(word.is_initial for word in words[:-1]),
+        spelled_out=tuple([word.plain for word in words if not word.is_initial]),
+        first_letters=_first_letters(spoken),
     )
 
 
@@ -229,3 +227,11 @@ def _acronym(words: list[Word]) -> str:
     word = words[0]
     is_acronym = word.written.isupper() and 1 < len(word.plain) <= _LONGEST_ACRONYM
     return word.plain if is_acronym and not word.is_code else ""
+
+
+def _first_letters(words: list[Word]) -> int:
+    bits = 0
+    for word in words:
+        for letter in word.sound[:1] + word.latin[:1]:
+            bits |= 1 << ord(letter) % 32
+    return bits

@@ -38,10 +38,11 @@ def read_namings(batch: Batch, *, use_document: bool) -> tuple[list[Naming], Arr
     namings = list(_local_namings(batch))
     if not use_document:
         return namings, np.arange(len(batch))
+    is_short = [naming.name.is_short_form for naming in namings]
     unmarked = unmarked_names(batch, namings)
     firsts = np.searchsorted(batch.document, np.arange(len(batch.documents) + 1)).tolist()
     for place, (first, end) in enumerate(pairwise(firsts)):
-        if end - first + len(unmarked[place]) < 2:
+        if end - first + len(unmarked[place]) < 2 or not any(is_short[first:end]):
             continue
         rows = sorted(range(first, end), key=lambda row: batch.mentions[row].start)
         marked = [NameAt(batch.mentions[row].start, namings[row].name) for row in rows]

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..base.attributes import as_year
-from ..base.columns import Array, Ragged, Strings, ranges
+from ..base.columns import Array, Ragged, Strings, numbered, ranges
 from ..encoding.base import Encoder, Vectors, are_descriptions
 from ..names import Names, Naming, Namings
 from ..settings import Settings
@@ -118,9 +118,9 @@ class Observation:
 
 def name_hashes(namings: Iterable[Naming]) -> tuple[Array, Array, Array]:
     """`Occurrences.form`, `Occurrences.identity`, and the surname."""
-    rows = list(namings)
-    written, fullest = Names.of(row.name for row in rows), Names.of(row.fullest for row in rows)
-    return written.whole, fullest.core, fullest.surname
+    distinct, places = numbered(name for row in namings for name in (row.name, row.fullest))
+    names, (written, fullest) = Names.of(distinct), places.reshape(-1, 2).T
+    return names.whole[written], names.core[fullest], names.surname[fullest]
 
 
 def _keys(lists: Sequence[Sequence[str]]) -> Ragged[Array]:

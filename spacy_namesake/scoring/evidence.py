@@ -1,7 +1,7 @@
 """Pairs of a mention and a candidate, with the measurements that several features share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
 from typing import Self
@@ -31,16 +31,10 @@ class NameEvidence:
 
     candidates: Candidates
     namings: Sequence[Naming]
-    """A row a mention. The arrays have a row a pair."""
+    """A row a mention."""
     kb: KnowledgeBase
-
-    @cached_property
-    def cues(self) -> Array:
-        return np.array([n.cues for n in self.namings], np.uint8)[self.candidates.mention]
-
-    @cached_property
-    def has_title_before(self) -> Array:
-        return np.array([bool(n.title) for n in self.namings], bool)[self.candidates.mention]
+    measured: dict[object, Array] = field(default_factory=dict)
+    """The results of the measures that several features share."""
 
 
 @dataclass(frozen=True)
@@ -201,7 +195,8 @@ class Evidence:
     def _term_likeness(self, sums: csr_array, mention: Array, place: Array) -> tuple[Array, Array]:
         lengths = view_lengths(sums)[place]
         dots = np.zeros(lengths.shape)
-        for some in slices(len(mention), _PAIRS_AT_ONCE):
+        pairs = np.flatnonzero(lengths.any(axis=1))
+        for some in (pairs[part] for part in slices(len(pairs), _PAIRS_AT_ONCE)):
             dots[some] = sum_by_view(self.bags[mention[some]].multiply(sums[place[some]]))
         return np.sqrt(dots / lengths.clip(1e-6)), (lengths > 0) & self._has_terms[mention]
 

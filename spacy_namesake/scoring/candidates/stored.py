@@ -61,11 +61,11 @@ class StoredNames:
 
     def stems(self, pairs: Array) -> Ragged[Array]:
         """The words of each pair's names, as terms."""
-        words = [[w.plain for w in name.words if not w.is_initial] for name in self._names]
+        words = [name.spelled_out for name in self._names]
         stems = stems_of(letters_of([word for some in words for word in some]))
-        by_text = Ragged.from_lengths(np.fromiter(map(len, words), np.int64, len(words)), stems)
+        by_name = Ragged.from_lengths(np.fromiter(map(len, words), np.int64, len(words)), stems)
         own = self.visible[pairs]
-        name, place = by_text.expand(own.values)
+        name, place = by_name.expand(own.values)
         owner, stem, _ = unique_pairs(own.owners[name], stems[place])
         return Ragged.from_owners(owner, stem, len(own))
 

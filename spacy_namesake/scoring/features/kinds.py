@@ -16,6 +16,7 @@ from .name_measures import (
     is_one_word,
     label_kind,
     of_entities,
+    shared,
     veto,
 )
 
@@ -37,6 +38,7 @@ def _is_other_kind(evidence: NameEvidence) -> Array:
     return conflicts * np.where(is_whole, IN_DOUBT, 1)
 
 
+@shared
 def _sex_agreement(evidence: NameEvidence) -> Array:
     """1 where a title agrees with the entity's sex, and -1 where not. Less, if that is a guess."""
 
@@ -48,7 +50,7 @@ def _sex_agreement(evidence: NameEvidence) -> Array:
     agreement = titled * np.where(listed != 0, listed, candidates.named_sex * IN_DOUBT)
     # "Mrs John Smith" may be her own alias.
     is_listed_so = candidates.comparison.same_name & ~candidates.comparison.other_title
-    is_listed_so &= ~evidence.has_title_before
+    is_listed_so &= np.array([not n.title for n in evidence.namings], bool)[candidates.mention]
     return np.where(is_listed_so, agreement.clip(0), agreement)
 
 

@@ -37,8 +37,24 @@ def veto(name: str, kind: str, measure: Measure) -> Feature[NameEvidence]:
     return Feature(name, kind, measure, _VETO, -1, SMALL_STEP)
 
 
+def shared(measure: Measure) -> Measure:
+    """For a measure that several features read: it is taken once a batch."""
+
+    def once(evidence: NameEvidence) -> Array:
+        if measure not in evidence.measured:
+            evidence.measured[measure] = measure(evidence)
+        return evidence.measured[measure]
+
+    return once
+
+
+@shared
+def _cues(evidence: NameEvidence) -> Array:
+    return np.array([naming.cues for naming in evidence.namings], int)[evidence.candidates.mention]
+
+
 def has_cue(evidence: NameEvidence, cue: Cue) -> Array:
-    return evidence.cues & cue.value > 0
+    return _cues(evidence) & cue.value > 0
 
 
 def has_antecedent(evidence: NameEvidence, side: int) -> Array:
@@ -47,6 +63,7 @@ def has_antecedent(evidence: NameEvidence, side: int) -> Array:
     return (candidates.antecedent.side == side) & ~candidates.traits.is_abbreviated
 
 
+@shared
 def is_its_own(evidence: NameEvidence) -> Array:
     """The mention's antecedent is the entity's name, and has no rival."""
     return has_antecedent(evidence, 1) & ~has_cue(evidence, Cue.CONTESTED)
@@ -69,9 +86,11 @@ def of_entities(evidence: NameEvidence, column: str, read: Callable[[Strings], A
     return read(evidence.kb.select(attrgetter(column), rows))[entity]
 
 
+@shared
 def entity_kind(evidence: NameEvidence) -> Array:
     return of_entities(evidence, "type", lambda types: _kinds(types.tolist()))
 
 
+@shared
 def label_kind(evidence: NameEvidence) -> Array:
     return _kinds([naming.label for naming in evidence.namings])[evidence.candidates.mention]

@@ -20,6 +20,7 @@ from .name_measures import (
     is_its_own,
     is_one_word,
     of_entities,
+    shared,
     veto,
 )
 
@@ -60,6 +61,7 @@ def _is_part_of_a_thing(evidence: NameEvidence) -> Array:
     return is_part & (entity_kind(evidence) != Kind.PERSON)
 
 
+@shared
 def _rarity(evidence: NameEvidence) -> Array:
     """Of a full name, or of a short form's antecedent."""
     candidates, match = evidence.candidates, evidence.candidates.comparison
