@@ -3,7 +3,7 @@
 A column is an array, a `Ragged` or a `Table`. All three give their rows by `column[rows]`.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Generic, Self, TypeVar, get_args, get_origin, get_type_hints
@@ -12,6 +12,7 @@ import numpy as np
 
 Array = np.ndarray
 C = TypeVar("C", bound="Array | Ragged[Any] | Table")
+_H = TypeVar("_H", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -59,9 +60,13 @@ class Strings(Ragged[Array]):
 
     @classmethod
     def of(cls, strings: Iterable[str]) -> Self:
-        encoded = [string.encode("utf8", "surrogatepass") for string in strings]
-        lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
-        return cls.from_lengths(lengths, np.frombuffer(b"".join(encoded), np.uint8))
+        parts: list[Any] = list(strings)
+        text = "".join(parts)
+        if not text.isascii():  # Otherwise a string has as many bytes as characters.
+            parts = [part.encode("utf8", "surrogatepass") for part in parts]
+        lengths = np.fromiter(map(len, parts), np.int64, len(parts))
+        data = text.encode("utf8", "surrogatepass")
+        return cls.from_lengths(lengths, np.frombuffer(data, np.uint8))
 
     def tolist(self) -> list[str]:
         data, bounds = self.values.tobytes(), pairwise(self.offsets.tolist())
@@ -158,6 +163,13 @@ def group_ranks(groups: Array, *keys: Array) -> Array:
     firsts[1:] *= ordered[1:] != ordered[:-1]
     ranks[order] = places - np.maximum.accumulate(firsts)
     return ranks
+
+
+def numbered(items: Iterable[_H]) -> tuple[list[_H], Array]:
+    """The distinct items, and each item's place among them."""
+    places: dict[_H, int] = {}
+    numbers = [places.setdefault(item, len(places)) for item in items]
+    return list(places), np.array(numbers, np.int64)
 
 
 def unique_pairs(left: Array, right: Array) -> tuple[Array, Array, Array]:

@@ -20,6 +20,10 @@ _INITIALS = re.compile(r"[A-Z]{2}\.?|[B-DF-HJ-NP-TV-XZ]{3}")
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Name:
+    """Names compare and hash by identity, which makes them cheap keys. Compare `text` instead."""
+
+    text: str
+    """As written."""
     titles: tuple[str, ...]
     """Each in its first spelling."""
     words: tuple[Word, ...]
@@ -44,6 +48,12 @@ class Name:
     """What "IBM" or "I.B.M." spells, or else an empty string."""
     is_full: bool
     """There is more to it than one word."""
+    is_short_form: bool
+    """It may be short for another name, as "Tolland" and "G. Tolland" may."""
+    spelled_out: tuple[str, ...]
+    """The plain words that are more than an initial."""
+    first_letters: int
+    """A bit for the first letter of each word. Related names have one in common."""
 
     @property
     def is_abbreviated(self) -> bool:
@@ -65,12 +75,12 @@ class Name:
 
 @lru_cache(CACHED)
 def parse_name(text: str) -> Name:
-    text, remark = tidy(text[:_LONGEST_NAME])
-    tokens = split_name(text)
+    tidied, remark = tidy(text[:_LONGEST_NAME])
+    tokens = split_name(tidied)
     legal_form, endings = take_endings(tokens)
     inverted = _turn_round(tokens)
     titles = take_titles(tokens)
-    spoken, hyphenated, joined = _read_words(tokens[:_MOST_WORDS], text)
+    spoken, hyphenated, joined = _read_words(tokens[:_MOST_WORDS], tidied)
     words, numbers, minor = _sort_words(spoken)
     numbers.update(ending for ending in endings if ending not in rules.HONOURS)
     numerals = sorted(filter(str.isdigit, numbers))
@@ -87,7 +97,9 @@ def parse_name(text: str) -> Name:
     core = " ".join(sorted(plain) + numerals)
     extras = [*titles, *minor, *sorted(numbers.union(endings) - {*numerals}), legal_form, remark]
     acronym = "" if numerals or (minor and len(words) == 1) else _acronym(words)
+    is_full = len(words) > 1 and not acronym
     return Name(
+        text=text,
         titles=titles,
         words=tuple(words),
         spoken=tuple(spoken),
@@ -100,7 +112,10 @@ def parse_name(text: str) -> Name:
         whole=" ".join([core, *filter(None, extras)]),
         joined="".join([word.plain for word in spoken] + list(filter(str.isdigit, endings))),
         acronym=acronym,
-        is_full=len(words) > 1 and not acronym,
+        is_full=is_full,
+        is_short_form=not is_full or all(word.is_initial for word in words[:-1]),
+        spelled_out=tuple([word.plain for word in words if not word.is_initial]),
+        first_letters=_first_letters(spoken),
     )
 
 
@@ -212,3 +227,11 @@ def _acronym(words: list[Word]) -> str:
     word = words[0]
     is_acronym = word.written.isupper() and 1 < len(word.plain) <= _LONGEST_ACRONYM
     return word.plain if is_acronym and not word.is_code else ""
+
+
+def _first_letters(words: list[Word]) -> int:
+    bits = 0
+    for word in words:
+        for letter in word.sound[:1] + word.latin[:1]:
+            bits |= 1 << ord(letter) % 32
+    return bits

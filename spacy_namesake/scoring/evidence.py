@@ -1,6 +1,7 @@
 """Pairs of a mention and a candidate, with the measurements that several features share."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
 from typing import Self
@@ -14,13 +15,13 @@ from ..kb.embeddings import row_dots
 from ..kb.examples import Source, is_labelled
 from ..kb.profiles import Profiles
 from ..kb.store import KnowledgeBase
-from ..names import Namings
+from ..names import Naming
 from ..reading.contexts import Occurrences, term_matrix
 from ..reading.terms import sum_by_view, view_lengths
 from .candidates.shortlist import Candidates
 from .queries import Queries
 
-# Each pair gets a copy of its profile's terms, and so many of those stay in the processor's cache.
+# Each pair gets a copy of its profile's terms, and this many copies fit in the processor's cache.
 _PAIRS_AT_ONCE = 512
 
 
@@ -29,9 +30,11 @@ class NameEvidence:
     """All that the features of names read. Its pairs are the KB's entities only."""
 
     candidates: Candidates
-    namings: Namings
+    namings: Sequence[Naming]
     """A row a mention."""
     kb: KnowledgeBase
+    measured: dict[object, Array] = field(default_factory=dict)
+    """The results of the measures that several features share."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class Evidence:
     row: Array
     is_stranger: Array
     is_contender: Array
-    """Whether the name fits about as well as any other candidate's."""
+    """A contender is a candidate whose name fits the mention about as well as the best one's."""
     name_stems: Ragged[Array]
     profiles: Profiles
     profile: Array
@@ -81,7 +84,7 @@ class Evidence:
 
     def pooled(self, values: Array) -> Array:
         """The mean over the pairs of one chain and one entity."""
-        return (np.bincount(self._fellows, values) / np.bincount(self._fellows))[self._fellows]
+        return (np.bincount(self._pool, values) / np.bincount(self._pool))[self._pool]
 
     @cached_property
     def documents(self) -> Array:
@@ -192,7 +195,8 @@ class Evidence:
     def _term_likeness(self, sums: csr_array, mention: Array, place: Array) -> tuple[Array, Array]:
         lengths = view_lengths(sums)[place]
         dots = np.zeros(lengths.shape)
-        for some in slices(len(mention), _PAIRS_AT_ONCE):
+        pairs = np.flatnonzero(lengths.any(axis=1))
+        for some in (pairs[part] for part in slices(len(pairs), _PAIRS_AT_ONCE)):
             dots[some] = sum_by_view(self.bags[mention[some]].multiply(sums[place[some]]))
         return np.sqrt(dots / lengths.clip(1e-6)), (lengths > 0) & self._has_terms[mention]
 
@@ -205,7 +209,7 @@ class Evidence:
         return np.unique(self.mention)
 
     @cached_property
-    def _fellows(self) -> Array:
+    def _pool(self) -> Array:
         return unique_pairs(self.chain, self.row)[2]
 
     @cached_property

@@ -1,6 +1,6 @@
 """Mentions to features: the one way, for training and for linking."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, Self
@@ -12,7 +12,7 @@ from ..base.columns import Array, Ragged, group_max, group_ranks
 from ..kb.index import stranger_keys
 from ..kb.profiles import Profiles
 from ..kb.store import KnowledgeBase
-from ..names import Namings, parse_name, vocabulary
+from ..names import Naming, parse_names, vocabulary
 from . import features
 from .candidates.shortlist import Candidates, shortlist
 from .evidence import Evidence, NameEvidence
@@ -20,12 +20,12 @@ from .features.declaration import NAME, Feature
 from .queries import Queries
 
 _STRANGERS_A_NAME = 12
-# Whoever gave a mention its candidates vouched for their names, which then say this much less.
+# Candidates that came with a mention were chosen by name already, so names count for this share.
 _GIVEN_NAME_SHARE = 0.2
-# A name contends if its starting log odds are within this of the best candidate's.
+# A candidate is a contender if its name's starting log odds are within this of the best one's.
 _CONTENDING_RANGE = 2.5
 # Below these log odds, no context makes up for a name.
-_UNFITTING = -8
+_LOWEST_NAME_ODDS = -8
 # Nobody checks a longer list of new ids by hand.
 _MOST_NEW_IDS = 10_000
 
@@ -57,14 +57,14 @@ class Pairs:
         if candidates is None:
             candidates = find_candidates(queries, kb, held_out=held_out)
         occurrences = queries.occurrences
-        of_names, odds = _by_name(NameEvidence(candidates, occurrences.naming, kb))
+        of_names, odds = _by_name(NameEvidence(candidates, queries.namings, kb))
 
         # A stranger's name is not stored. It is taken to fit as well as the best candidate's.
         best = np.flatnonzero(group_ranks(candidates.mention, -odds) == 0)
-        asking, strangers = kb.look_up(
+        called, strangers = kb.look_up(
             stranger_keys(occurrences.identity[candidates.mention[best]]), _STRANGERS_A_NAME
         )
-        like = np.r_[np.arange(len(candidates)), best[asking]]
+        like = np.r_[np.arange(len(candidates)), best[called]]
         mention, row = candidates.mention[like], np.r_[candidates.row, strangers]
         profiles, profile = Profiles.apart_from(
             kb, row, occurrences.document[mention], labels_too=held_out
@@ -99,10 +99,10 @@ class Pairs:
 
     @property
     def unknown(self) -> Array:
-        """The mentions for which no candidate's name comes into question."""
+        """The mentions whose name fits no candidate."""
         mention, odds = self.evidence.mention, self.name_odds
         best = group_max(mention, odds, len(self.evidence.queries), empty=-np.inf)
-        return np.flatnonzero(best < _UNFITTING)
+        return np.flatnonzero(best < _LOWEST_NAME_ODDS)
 
     def encoded(self, pairs: Array) -> Array:
         """The inputs of whole chains' pairs. Shape (pairs, len(features.ALL))."""
@@ -111,38 +111,37 @@ class Pairs:
 
 
 def find_candidates(queries: Queries, kb: KnowledgeBase, *, held_out: bool) -> Candidates:
-    occurrences = queries.occurrences
     return shortlist(
-        occurrences.naming,
+        queries.namings,
         kb,
         given=queries.given,
-        held_out=occurrences.document if held_out else None,
+        held_out=queries.occurrences.document if held_out else None,
         nearby=queries.terms,
     )
 
 
-def fitting_names(namings: Namings, kb: KnowledgeBase) -> tuple[Array, Array]:
+def fitting_names(namings: Iterable[Naming], kb: KnowledgeBase) -> tuple[Array, Array]:
     """The pairs of a naming and a row that the name alone does not rule out."""
+    namings = list(namings)
     candidates = shortlist(namings, kb)
     fits = _by_name(NameEvidence(candidates, namings, kb))[1] > -_CONTENDING_RANGE
     return candidates.mention[fits], candidates.row[fits]
 
 
-def is_no_name(namings: Namings) -> Array:
-    """1 for such as "your mother" and "B.", or else 0. That the KB lacks these says little."""
+def is_no_name(namings: Iterable[Naming]) -> Array:
+    """1 for mentions like "your mother" and "B.", which may mean any entity, or else 0."""
+    return np.fromiter(map(_is_no_name, namings), np.int64)
 
-    def is_unnamed(text: str, language: str, label: str) -> bool:
-        name = parse_name(text)
-        if label and as_type(label) != PERSON:  # Things are often named by ordinary words.
-            return False
-        are_ordinary = all(
-            vocabulary.is_word(word, language) or vocabulary.is_capitalised_noun(word, language)
-            for word in name.words
-        )
-        return name.is_abbreviated or are_ordinary or (text[:1].islower() and not text.islower())
 
-    columns = (column.tolist() for column in (namings.name, namings.language, namings.label))
-    return np.array([is_unnamed(*each) for each in zip(*columns, strict=True)], np.int64)
+def _is_no_name(naming: Naming) -> bool:
+    name, text, language = naming.name, naming.name.text, naming.language
+    if naming.label and as_type(naming.label) != PERSON:
+        return False  # Things are often named by ordinary words.
+    are_ordinary = all(
+        vocabulary.is_word(word, language) or vocabulary.is_capitalised_noun(word, language)
+        for word in name.words
+    )
+    return name.is_abbreviated or are_ordinary or (text[:1].islower() and not text.islower())
 
 
 def _by_name(evidence: NameEvidence) -> tuple[Array, Array]:
@@ -163,7 +162,8 @@ def namesakes_of(kb: KnowledgeBase, new_ids: Sequence[str]) -> dict[str, tuple[s
     rows = rows[rows >= 0]
     ids = kb.ids(rows)
     namesakes: dict[str, tuple[str, ...]] = dict.fromkeys(ids, ())
-    name, bearer = fitting_names(Namings.of(kb.titles(rows[:_MOST_NEW_IDS])), kb)
+    names = parse_names(kb.titles(rows[:_MOST_NEW_IDS]))
+    name, bearer = fitting_names(map(Naming, names), kb)
     is_old = ~np.isin(bearer, rows)
     for place, id in zip(name[is_old].tolist(), kb.ids(bearer[is_old]), strict=True):
         namesakes[ids[place]] += (id,)

@@ -16,14 +16,14 @@ from .samples import Samples
 
 _HIDDEN = 8
 _ITERATIONS = 80
-# So many stay in the processor's cache from one operation to the next.
+# This many stay in the processor's cache from one operation to the next.
 _CHOICES_AT_ONCE = 2048
 # Hidden units that all start at zero would all learn the same.
 _FIRST_STEP = 0.05
 # How much freer the overall level is than a weight: it differs most from corpus to corpus.
 _LEVEL_FREEDOM = 3
 # A few labelled mentions should stretch the log odds little. They may shift them more.
-_STIFFNESS = np.array([20.0, 6.0])
+_CALIBRATION_PENALTY = np.array([20.0, 6.0])
 
 
 @dataclass(frozen=True)
@@ -104,13 +104,7 @@ class Objective:
 
     @cached_property
     def _truth(self) -> tuple[Array, Array, Array, Array]:
-        choices = self.samples.choices
-        return (
-            choices.owners,
-            choices.values.is_right,
-            self.samples.is_stranger,
-            self.samples.weight,
-        )
+        return _targets(self.samples)
 
     @cached_property
     def _freedom(self) -> Array:
@@ -159,8 +153,14 @@ def cross_entropy(
     return float(-(weight * np.log(truth)).sum()), slope
 
 
+def _targets(samples: Samples) -> tuple[Array, Array, Array, Array]:
+    """The arguments of `cross_entropy` that follow the logits."""
+    choices = samples.choices
+    return choices.owners, choices.values.is_right, samples.is_stranger, samples.weight
+
+
 def widened(network: Network) -> Network:
-    """The same function, with hidden units that have yet to learn."""
+    """The same function, with untrained hidden units added."""
     more = 0, _HIDDEN
     return replace(
         network,
@@ -184,13 +184,11 @@ def averaged(networks: Sequence[Network]) -> Network:
 
 def fit_calibration(samples: Samples, logits: Array) -> Array:
     """What to multiply the logits by, and to add to those of entities, to fit these samples."""
-    choices = samples.choices
-    is_entity = ~choices.values.is_stranger
-    truth = choices.owners, choices.values.is_right, samples.is_stranger, samples.weight
+    is_entity, truth = ~samples.choices.values.is_stranger, _targets(samples)
 
     def objective(steps: Array) -> tuple[float, Array]:
         loss, slope = cross_entropy(logits * (1 + steps[0]) + steps[1] * is_entity, *truth)
         gradient = np.r_[slope @ logits, slope @ is_entity]
-        return loss + _STIFFNESS @ steps**2, gradient + 2 * _STIFFNESS * steps
+        return loss + _CALIBRATION_PENALTY @ steps**2, gradient + 2 * _CALIBRATION_PENALTY * steps
 
     return minimize(objective, np.zeros(2), jac=True, method="L-BFGS-B").x + np.array([1, 0])

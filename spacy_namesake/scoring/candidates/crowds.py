@@ -10,27 +10,27 @@ from ...kb.profiles import Profiles
 from ...kb.store import KnowledgeBase
 from ...reading.contexts import Terms, term_matrix
 from ...reading.terms import VIEW_SHIFT, View
-from .retrieval import Pairs
+from .retrieval import NO_PAIRS, Pairs
 
 BEST_KNOWN = 32
-"""So many bearers of a name are always candidates."""
+"""This many of a name's most prominent bearers are always candidates."""
 
-_LIKEST = 16
-_COLUMNS = 1 << 14  # Terms are folded into so many, so that a mention's fit a dense vector.
+_MOST_SIMILAR = 16
+_COLUMNS = 1 << 14  # Terms are hashed into this many columns, to fit a dense vector.
 _MENTIONS_AT_ONCE = 64
 
 
-def likest_bearers(
+def similar_bearers(
     mentions: Array, keys: Array, kb: KnowledgeBase, nearby: Callable[[Array], csr_array]
 ) -> Pairs:
-    """For the mentions whose key has more than `BEST_KNOWN` bearers, those with the likest words.
+    """Where a mention's key has over `BEST_KNOWN` bearers, those with the most similar words.
 
     `nearby` gives the words around some mentions.
     """
     distinct, key = np.unique(keys, return_inverse=True)
     counts = np.bincount(kb.look_up(distinct, BEST_KNOWN + 1)[0], minlength=len(distinct))
     is_crowded = counts > BEST_KNOWN
-    found = [(np.arange(0), np.arange(0))]
+    found = [NO_PAIRS]
     if is_crowded.any():
         bags = nearby(np.unique(mentions[is_crowded[key]]))
         terms = _folded(Ragged(bags.indptr, Terms(bags.indices, bags.data)))
@@ -40,11 +40,11 @@ def likest_bearers(
         rows = rows[np.argsort(kb.select(lambda entities: entities.key, rows))]  # For ties.
         profiles = _narrowed(Profiles.of(kb, rows).terms(_folded))
         lengths = np.sqrt(profiles.power(2).sum(axis=1)).clip(1e-6)
-        asking = mentions[key == crowded]
-        for some in slices(len(asking), _MENTIONS_AT_ONCE):
-            likeness = (profiles @ bags[asking[some]].T.toarray()).T / lengths
-            best = np.argpartition(-likeness, _LIKEST)[:, :_LIKEST]
-            found.append((asking[some].repeat(_LIKEST), rows[best.ravel()]))
+        sharing = mentions[key == crowded]
+        for some in slices(len(sharing), _MENTIONS_AT_ONCE):
+            likeness = (profiles @ bags[sharing[some]].T.toarray()).T / lengths
+            best = np.argpartition(-likeness, _MOST_SIMILAR)[:, :_MOST_SIMILAR]
+            found.append((sharing[some].repeat(_MOST_SIMILAR), rows[best.ravel()]))
     queries, rows = map(np.concatenate, zip(*found, strict=True))
     return queries, rows
 

@@ -1,6 +1,6 @@
 """Look names up in the KB's index."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -8,16 +8,16 @@ from ...base.columns import Array, unique_pairs
 from ...kb import keys
 from ...kb.keys import Keys
 from ...kb.store import KnowledgeBase
-from ...names import Name, Names, vocabulary
+from ...names import Name, Names, Naming, parse_names, vocabulary
 from ...names.spelling import plain_forms
-from ...names.table import hash_cores
 from ...text.hashing import mix
 
 Pairs = tuple[Array, Array]
 """Queries, and for each a row of the KB."""
+NO_PAIRS: Pairs = np.arange(0), np.arange(0)
 
-SURNAME_BEARERS = 64
-"""A bare surname brings up so many, since in a register only dates and context tell them apart."""
+_SURNAME_BEARERS = 64
+"""A bare surname brings up this many, since only dates and context can tell its bearers apart."""
 # The less a key says, the fewer of its bearers are worth the time that a comparison takes.
 _CLOSE_BEARERS, _WORD_BEARERS, _DISTANT_BEARERS = 16, 8, 2
 
@@ -27,30 +27,40 @@ def bearers(names: Names, kb: KnowledgeBase, limit: int | None = None) -> Pairs:
     return _look_up([keys.exact_keys(names)], kb, limit)
 
 
+def name_counts(
+    names: Names, pairs: Pairs, kb: KnowledgeBase, *, by: Callable[[Names], Array]
+) -> Array:
+    """For each pair, the entity's labelled mentions whose name has the same hash as the query's."""
+    query, row = pairs
+    rows, entity = np.unique(row, return_inverse=True)
+    stored = kb.select(lambda entities: entities.names, rows)
+    pair, name = stored.expand(entity)
+    is_same = by(parse_names(stored.values.text.tolist()))[name] == by(names)[query[pair]]
+    return np.bincount(pair, stored.values.count[name] * is_same, len(row))
+
+
 def sharing_a_word(names: Names, kb: KnowledgeBase) -> Pairs:
     """The candidates of the Namesakes paper: every entity that has a word of the name."""
     return union(_look_up([keys.word_keys(names)], kb, None))
 
 
-def resembling(
-    names: Sequence[Name], languages: Sequence[str], kb: KnowledgeBase, limit: int | None
-) -> Pairs:
+def resembling(namings: Sequence[Naming], kb: KnowledgeBase, limit: int | None) -> Pairs:
     """The bearers, up to `limit`, and the best known entities whose names are a little different.
 
     Only a name that nobody bears is taken for a possible slip, nickname or acronym.
     """
-    everyone = np.arange(len(names))
-    exact = _look_up([(everyone, hash_cores(name.core for name in names))], kb, limit)
-    unknown = np.delete(everyone, exact[0])
+    names = Names.of(naming.name for naming in namings)
+    exact = bearers(names, kb, limit)
+    unknown = np.delete(np.arange(len(names)), exact[0])
     found = [
         exact,
-        _look_up([keys.keys_of(names, _by_surname)], kb, SURNAME_BEARERS),
+        _look_up([keys.keys_of(names, _by_surname)], kb, _SURNAME_BEARERS),
         _look_up([keys.keys_of(names, _close)], kb, _CLOSE_BEARERS),
         _look_up([keys.keys_of(names, _by_any_word)], kb, _WORD_BEARERS),
         _look_up([keys.keys_of(names, _distant)], kb, _DISTANT_BEARERS),
     ]
     if len(unknown):
-        guessed = _guessed([(names[place], languages[place]) for place in unknown.tolist()])
+        guessed = _guessed([namings[place] for place in unknown.tolist()])
         queries, rows = _look_up(guessed, kb, _CLOSE_BEARERS)
         found.append((unknown[queries], rows))
     return union(*found)
@@ -93,7 +103,7 @@ def _by_any_word(name: Name) -> Iterator[str]:
 
 
 def _distant(name: Name) -> Iterator[str]:
-    """Whose names these bring up are seldom right, but explain what a stranger resembles."""
+    """These keys seldom find the right entity, but they show what a stranger resembles."""
     if name.is_full:
         yield keys.as_whole(name.words[0].sound)
         yield keys.as_surname(name.surnames[0].sound)
@@ -101,19 +111,20 @@ def _distant(name: Name) -> Iterator[str]:
             yield from (keys.as_word(word.sound) for word in name.words)
 
 
-def _guessed(names: Sequence[tuple[Name, str]]) -> Iterator[Keys]:
-    """For names with their languages, the keys of what they may be a slip or a variant of."""
-    surnames = [name.surnames[0].sound for name, _ in names]
+def _guessed(namings: Sequence[Naming]) -> Iterator[Keys]:
+    """The keys of what these names may be a slip or a variant of."""
+    surnames = [naming.name.surnames[0].sound for naming in namings]
     owners, shortened = keys.deletions(surnames)
-    yield keys.keys_of(names, lambda each: _guesses(*each))
+    yield keys.keys_of(namings, _guesses)
     yield owners, shortened
     yield owners, mix(shortened)
-    yield np.arange(len(names)), mix(keys.hash_keys([*map(keys.as_surname, surnames)]))
+    yield np.arange(len(namings)), mix(keys.hash_keys([*map(keys.as_surname, surnames)]))
 
 
-def _guesses(name: Name, language: str) -> Iterator[str]:
+def _guesses(naming: Naming) -> Iterator[str]:
+    name = naming.name
     first, surname = name.words[0], name.surnames[0]
-    forms = plain_forms(surname, language)
+    forms = plain_forms(surname, naming.language)
     if name.acronym:
         yield keys.as_initials(name.acronym)
     if not name.is_full:

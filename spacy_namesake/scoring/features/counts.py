@@ -53,7 +53,7 @@ def _named_in_full(evidence: Evidence) -> Array:
 
 
 def _involved_in(evidence: Evidence) -> Array:
-    """Those who write and get letters are written about too."""
+    """People who write or receive letters are often mentioned in them too."""
     profiles = evidence.profiles
     documents = profiles.column(attrgetter("weight")) * (profiles.source == Source.INVOLVED)
     return np.log1p(profiles.total(documents))[evidence.profile]
@@ -70,9 +70,9 @@ def _is_well_known(evidence: Evidence) -> Array:
     labelled = profiles.column(attrgetter("documents")) * ~is_self_labelled(profiles.source)
     known = (1 - 1 / documents) * profiles.total(labelled)[evidence.profile] / documents
     known *= evidence.is_contender & ~evidence.is_stranger
-    # A short form has its full name's context to lean on, so half as much is asked of its own.
-    asked = np.where(evidence.occurrences.naming.leader.lengths, 0.5, 1)
-    return (group_max(evidence.mention, known, len(asked)) * asked)[evidence.mention]
+    # A short form can rely on its antecedent's context, so its own needs to match half as well.
+    share = np.array([0.5 if naming.antecedent else 1.0 for naming in evidence.queries.namings])
+    return (group_max(evidence.mention, known, len(share)) * share)[evidence.mention]
 
 
 def _rivals(evidence: Evidence) -> Array:
@@ -82,13 +82,13 @@ def _rivals(evidence: Evidence) -> Array:
 SHORT_FORM: Feature[NameEvidence] = Feature(
     "short form alone",
     RIVALS,
-    lambda e: ~e.candidates.is_full_name & (e.namings.leader.lengths == 0)[e.candidates.mention],
+    lambda e: ~e.candidates.traits.is_full_name & (e.candidates.antecedent.side == 0),
 )
-"""It carries what texts teach of the share of strangers, which says nothing about full names."""
+"""Its weight holds the share of strangers among pseudo-labels, which are all short forms."""
 
-UNMET: tuple[Feature[Evidence], ...] = (
+NO_MENTIONS: tuple[Feature[Evidence], ...] = (
     Feature("description only", EXAMPLES, lambda e: e.has_context & (e.documents == 0)),
-    # Where there is nothing to compare a context with, the name has to do.
+    # With no context to compare, the name alone has to decide.
     Feature("name only", EXAMPLES, lambda e: ~e.has_context, 1.0),
 )
 WELL_KNOWN: Feature[Evidence] = Feature("well known", EXAMPLES, _is_well_known, -2.5)
@@ -115,7 +115,7 @@ FEATURES: tuple[Feature[Evidence], ...] = (
     Feature("known stranger", RIVALS, lambda e: e.is_stranger),
     Feature("doubtful stranger", RIVALS, _doubtful_stranger, 1.0, 1),
     Feature("described", EXAMPLES, lambda e: e.description >= 0),
-    *UNMET,
+    *NO_MENTIONS,
     WELL_KNOWN,
     Feature("scarcity", EXAMPLES, lambda e: 1 / np.maximum(e.documents, 1) - 1, is_noised=True),
     Feature(

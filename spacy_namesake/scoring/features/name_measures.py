@@ -1,13 +1,13 @@
 """What the features of names, of kinds and of short forms share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from operator import attrgetter
 
 import numpy as np
 
 from ...base.attributes import ORGANIZATION, PERSON, PLACE, as_type
-from ...base.columns import Array, Strings
+from ...base.columns import Array, Strings, numbered
 from ...names.surroundings import Cue
 from ..evidence import NameEvidence
 from .declaration import Feature
@@ -37,31 +37,48 @@ def veto(name: str, kind: str, measure: Measure) -> Feature[NameEvidence]:
     return Feature(name, kind, measure, _VETO, -1, SMALL_STEP)
 
 
+def shared(measure: Measure) -> Measure:
+    """For a measure that several features read: it is taken once a batch."""
+
+    def once(evidence: NameEvidence) -> Array:
+        if measure not in evidence.measured:
+            evidence.measured[measure] = measure(evidence)
+        return evidence.measured[measure]
+
+    return once
+
+
+@shared
+def _cues(evidence: NameEvidence) -> Array:
+    return np.array([naming.cues for naming in evidence.namings], int)[evidence.candidates.mention]
+
+
 def has_cue(evidence: NameEvidence, cue: Cue) -> Array:
-    return evidence.namings.cues[evidence.candidates.mention] & cue.value > 0
+    return _cues(evidence) & cue.value > 0
 
 
-def is_led(evidence: NameEvidence, side: int) -> Array:
+def has_antecedent(evidence: NameEvidence, side: int) -> Array:
+    """The antecedent is the entity's name (`side` 1) or another (-1). "B." is counted apart."""
     candidates = evidence.candidates
-    return (candidates.lead.side == side) & ~candidates.reading.is_abbreviated
+    return (candidates.antecedent.side == side) & ~candidates.traits.is_abbreviated
 
 
+@shared
 def is_its_own(evidence: NameEvidence) -> Array:
-    """The document's full name for the mention is the entity's."""
-    return is_led(evidence, 1) & ~has_cue(evidence, Cue.CONTESTED)
+    """The mention's antecedent is the entity's name, and has no rival."""
+    return has_antecedent(evidence, 1) & ~has_cue(evidence, Cue.CONTESTED)
 
 
 def is_one_word(evidence: NameEvidence) -> Array:
-    """The mention is one word of the name, or all of it, and no full name speaks for it."""
+    """The mention is one word of the name, or all of it, and no antecedent supports the link."""
     candidates, match = evidence.candidates, evidence.candidates.comparison
-    is_short = ~candidates.reading.is_full_name & ~match.no_word_shared
+    is_short = ~candidates.traits.is_full_name & ~match.no_word_shared
     return is_short & ~is_its_own(evidence) & ~candidates.is_given
 
 
-def _kinds(words: Strings) -> Array:
-    texts = words.tolist()
-    kinds = {text: _KINDS.get(as_type(text), Kind.UNKNOWN) for text in set(texts)}
-    return np.array([kinds[text] for text in texts], np.int8)
+def _kinds(texts: Sequence[str]) -> Array:
+    distinct, place = numbered(texts)
+    return np.array([_KINDS.get(as_type(text), Kind.UNKNOWN) for text in distinct], np.int8)[place]
 
 
 def of_entities(evidence: NameEvidence, column: str, read: Callable[[Strings], Array]) -> Array:
@@ -69,9 +86,11 @@ def of_entities(evidence: NameEvidence, column: str, read: Callable[[Strings], A
     return read(evidence.kb.select(attrgetter(column), rows))[entity]
 
 
+@shared
 def entity_kind(evidence: NameEvidence) -> Array:
-    return of_entities(evidence, "type", _kinds)
+    return of_entities(evidence, "type", lambda types: _kinds(types.tolist()))
 
 
+@shared
 def label_kind(evidence: NameEvidence) -> Array:
-    return _kinds(evidence.namings.label)[evidence.candidates.mention]
+    return _kinds([naming.label for naming in evidence.namings])[evidence.candidates.mention]

@@ -20,6 +20,7 @@ from .name_measures import (
     is_its_own,
     is_one_word,
     of_entities,
+    shared,
     veto,
 )
 
@@ -31,7 +32,7 @@ _RAREST = 8.2
 
 def _trait(column: str) -> Measure:
     def measure(evidence: NameEvidence) -> Array:
-        # How unrelated names differ says nothing. Only a given list or a leader brings those.
+        # How unrelated names differ says nothing. Only a given list or an antecedent brings those.
         match = evidence.candidates.comparison
         return getattr(match, column) & match.is_related
 
@@ -60,21 +61,21 @@ def _is_part_of_a_thing(evidence: NameEvidence) -> Array:
     return is_part & (entity_kind(evidence) != Kind.PERSON)
 
 
+@shared
 def _rarity(evidence: NameEvidence) -> Array:
-    """Of a full name, or of the one that a short form follows."""
+    """Of a full name, or of a short form's antecedent."""
     candidates, match = evidence.candidates, evidence.candidates.comparison
     follows = is_its_own(evidence)
-    rarity = np.where(follows, np.maximum(candidates.lead.rarity, match.rarity), match.rarity)
-    fits = candidates.reading.is_full_name & ~match.is_another & ~match.acronym
+    rarity = np.where(follows, np.maximum(candidates.antecedent.rarity, match.rarity), match.rarity)
+    fits = candidates.traits.is_full_name & ~match.is_another & ~match.acronym
     fits &= ~match.missing_number
     return (rarity.clip(max=_RAREST) - _USUAL_FULL_NAME) * ((fits | follows) & ~candidates.is_given)
 
 
 def _is_unique(evidence: NameEvidence) -> Array:
     """From 0 to 1, over the last power of ten of its rarity."""
-    return (_rarity(evidence) - (_RAREST - _USUAL_FULL_NAME - 1)).clip(
-        0
-    ) * ~evidence.candidates.is_shared
+    excess = _rarity(evidence) - (_RAREST - _USUAL_FULL_NAME - 1)
+    return excess.clip(0) * ~evidence.candidates.is_shared
 
 
 def _wants_context(evidence: NameEvidence) -> Array:
@@ -87,7 +88,7 @@ def _is_own_word(evidence: NameEvidence) -> Array:
     """The entity is called by just this word, in some spelling."""
     match = evidence.candidates.comparison
     is_whole = ~match.missing_word & ~match.no_word_shared & ~match.is_another
-    return is_whole & ~evidence.candidates.reading.is_full_name & ~evidence.candidates.is_given
+    return is_whole & ~evidence.candidates.traits.is_full_name & ~evidence.candidates.is_given
 
 
 def _rarity_of_a_word(evidence: NameEvidence) -> Array:
@@ -99,12 +100,12 @@ def _rarity_of_a_word(evidence: NameEvidence) -> Array:
 def _lost_its_capitals(evidence: NameEvidence) -> Array:
     """As "Who" has, beside WHO."""
     candidates, match = evidence.candidates, evidence.candidates.comparison
-    is_word = candidates.reading.is_common_word & ~candidates.is_given
+    is_word = candidates.traits.is_common_word & ~candidates.is_given
     return is_word & match.same_name & match.fewer_capitals
 
 
 UNIQUE: Feature[NameEvidence] = Feature("unique name", NAME, _is_unique, 1.5, 1, step=3)
-"""Labels of shared names teach that a context must agree. Hardly anybody shares this one."""
+"""Training on shared names demands a matching context. A name this rare needs less of one."""
 
 FEATURES: tuple[Feature[NameEvidence], ...] = (
     _compared("same_name", 1.0),
@@ -134,8 +135,8 @@ FEATURES: tuple[Feature[NameEvidence], ...] = (
     _compared("acronym", 1.5),
     Feature("no_word_shared", NAME, lambda e: e.candidates.comparison.no_word_shared, -2.5),
     veto("look-alike", NAME, lambda e: e.candidates.is_look_alike),
-    Feature("full name", NAME, lambda e: e.candidates.reading.is_full_name),
-    Feature("abbreviated", NAME, lambda e: e.candidates.reading.is_abbreviated),
+    Feature("full name", NAME, lambda e: e.candidates.traits.is_full_name),
+    Feature("abbreviated", NAME, lambda e: e.candidates.traits.is_abbreviated),
     Feature("some name conflicts", NAME, lambda e: e.candidates.has_conflicting_name, -0.3),
     Feature(
         "another bears it",
