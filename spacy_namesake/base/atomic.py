@@ -48,10 +48,10 @@ def replacing_file(path: str | Path) -> Iterator[BinaryIO]:
             if target.exists():
                 shutil.copymode(target, new)
             yield file
-        _sync(new)
+        sync(new)
         with _hooks.get({}).get(target, nullcontext)(new):
             new.replace(target)
-            _sync(target.parent)
+            sync(target.parent)
 
 
 @contextmanager
@@ -74,12 +74,12 @@ def replacing_folder(path: str | Path) -> Iterator[Path]:
             shutil.copymode(target, new)
         yield new
         for written in (*new.rglob("*"), new):
-            _sync(written)
+            sync(written)
         if not (target.exists() and _exchange(new, target)):
             if target.exists():
                 target.rename(_scratch(target, "old"))
             new.rename(target)
-        _sync(target.parent)
+        sync(target.parent)
 
 
 @contextmanager
@@ -173,7 +173,7 @@ def _tidy(target: Path) -> None:
             scratch.unlink(missing_ok=True)
 
 
-def _sync(path: Path) -> None:
+def sync(path: Path) -> None:
     """Wait for the disk, or after a power cut a rename could be there without its data."""
     is_file = path.is_file()
     # Windows and some network file systems cannot sync a folder.

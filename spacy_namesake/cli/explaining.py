@@ -74,7 +74,5 @@ def _chosen(document: Document, name: str | None) -> tuple[Document, list[int]]:
     added = [Mention(*match.span()) for match in re.finditer(re.escape(name), document.text)]
     if not name or not added:
         raise NamesakeError(f"{name!r} is not in the text. Give it exactly as it is written.")
-    apart = [
-        m for m in document.mentions if all(m.end <= a.start or a.end <= m.start for a in added)
-    ]
+    apart = [m for m in document.mentions if not any(map(m.overlaps, added))]
     return replace(document, mentions=(*added, *apart)), list(range(len(added)))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base.columns import Array, concat
+from ..base.columns import Array, concat, whole_groups
 from ..base.progress import progress
 from ..encoding.base import Encoder, Runtime, Vectors
 from ..errors import NamesakeError
@@ -50,18 +50,12 @@ class _Remote:
         if self._shared is None or self._shared[0] != checksum:
             self._shared = checksum, self.workers.share(arrays)
 
-        tasks = [
-            (*self._shared, self.settings, self.runtime, _Excerpt.of(batch, some))
-            for some in _by_documents(rows, batch.document[rows])
+        tasks = [  # The mentions of a document stay together, as they share their windows.
+            (*self._shared, self.settings, self.runtime, _Excerpt.of(batch, rows[some]))
+            for some in whole_groups(batch.document[rows], MENTIONS_A_TASK)
         ]
         done = dict(progress(self.workers.run(_encode, tasks), "Encoding", len(tasks)))
         return concat([done[number] for number in range(len(tasks))])
-
-
-def _by_documents(rows: Array, document: Array) -> list[Array]:
-    """Cut only between documents, as the mentions of one share their windows."""
-    cuts = np.unique(np.searchsorted(document, document[::MENTIONS_A_TASK]))
-    return np.split(rows, cuts[1:])
 
 
 @dataclass(frozen=True)

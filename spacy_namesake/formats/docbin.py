@@ -79,7 +79,7 @@ def write_docbin(path: str | Path, documents: Iterable[Document]) -> None:
         doc.user_data["id"] = document.id
         doc.user_data |= {key: value for key in _CIRCUMSTANCES if (value := getattr(document, key))}
         doc.user_data[_CANDIDATES_KEY] = [
-            ((m.start, m.end), m.candidates) for m in document.mentions if m.candidates is not None
+            (m.span, m.candidates) for m in document.mentions if m.candidates is not None
         ]
         docbin.add(doc)
     with open_output(path) as stream:

@@ -171,7 +171,7 @@ def _reference(question: Question, key: int, mentions: Sequence[Mention], encodi
     words, place = set(document.name(mention).split()), bisect(mentions, mention.start, key=_START)
     nearby = mentions[max(place - _NEARBY, 0) : place + _NEARBY]
     others = sorted(
-        (m for m in nearby if (m.start, m.end) != (mention.start, mention.end)),
+        (m for m in nearby if m.span != mention.span),
         key=lambda m: (words.isdisjoint(document.name(m).split()), abs(m.start - mention.start)),
     )
     fields = {
@@ -276,7 +276,7 @@ def _texts_at(sheet: Source, path: str, encoding: str) -> Iterator[Document]:
 
 
 def _answered(source: Source, document: Document, rows: Iterable[_Row]) -> Document:
-    mentions = {(m.start, m.end): replace(m, entity=None, asked="") for m in document.mentions}
+    mentions = {m.span: replace(m, entity=None, asked="") for m in document.mentions}
     for row in rows:
         name, seen = document.name(row.mention), row.excerpt.name(row.excerpt.mentions[0])
         # Saving in a narrow code page changes the letters that it lacks, but no others.
@@ -289,6 +289,6 @@ def _answered(source: Source, document: Document, rows: Iterable[_Row]) -> Docum
             if other.start < other.end <= len(document.text):
                 mentions.setdefault((other.start, other.end), other)
         given = row.mention
-        own = mentions.get((given.start, given.end), given)
+        own = mentions.get(given.span, given)
         mentions[given.start, given.end] = replace(given, candidates=own.candidates)
     return replace(document, mentions=tuple(mentions[span] for span in sorted(mentions)))

@@ -20,7 +20,7 @@ from typing import Any
 
 import numpy as np
 
-from ..base.atomic import SCRATCH_PREFIX, replacing_file
+from ..base.atomic import SCRATCH_PREFIX, naming_failure, replacing_file, sync
 from ..base.columns import Array
 from ..errors import NamesakeError
 
@@ -54,8 +54,11 @@ def write_folder(
 
     Where others may write too, hold the folder's lock.
     """
+    with naming_failure(path):
+        path.mkdir(parents=True, exist_ok=True)
     try:
         checksums = {name: _write_array(path, name, array) for name, array in arrays}
+        sync(path)
         with replacing_file(path / MANIFEST) as stream:
             stream.write(_manifest(settings, checksums))
     finally:
@@ -157,11 +160,14 @@ def _write_array(path: Path, name: str, array: Array) -> str:
     with suppress(NamesakeError):
         if _checksum(_map(file)) == checksum:
             return checksum
-    with replacing_file(file) as stream:
-        # `np.save` would hide the cause of a failed write, such as a full disk.
-        header = {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
-        np.lib.format.write_array_header_1_0(stream, header)
-        stream.write(_as_bytes(array))
+    with naming_failure(file):
+        file.unlink(missing_ok=True)  # A damaged one, which another process may have mapped.
+        with file.open("xb") as stream:
+            # `np.save` would hide the cause of a failed write, such as a full disk.
+            header = {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
+            np.lib.format.write_array_header_1_0(stream, header)
+            stream.write(_as_bytes(array))
+        sync(file)
     return checksum
 
 

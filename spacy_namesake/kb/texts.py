@@ -34,13 +34,12 @@ class HashedNames(Table):
 
     @classmethod
     def of(cls, occurrences: Occurrences) -> Self:
-        written, leaders = occurrences.naming.name.tolist(), occurrences.naming.leader.tolist()
-        fullest = [parse_name(full or own) for own, full in zip(written, leaders, strict=True)]
+        namings = list(occurrences.naming)
         return cls(
             core=stranger_keys(occurrences.identity),
-            outline=hash_cores(map(variants.outline, fullest)),
-            affixes=Strings.of(map(variants.affixes, written, fullest)),
-            is_short_form=occurrences.naming.leader.lengths > 0,
+            outline=hash_cores(variants.outline(naming.fullest) for naming in namings),
+            affixes=Strings.of(variants.affixes(n.name.text, n.fullest) for n in namings),
+            is_short_form=occurrences.naming.antecedent.lengths > 0,
         )
 
 
@@ -119,7 +118,7 @@ class Texts:
 def as_inferred(examples: Examples) -> Examples:
     """Only the hashes of such an example's name are read again, and it may be a stranger's."""
     blank = Strings.of([""] * len(examples))
-    naming = examples.occurrence.naming.replace(name=blank, leader=blank)
+    naming = examples.occurrence.naming.replace(name=blank, antecedent=blank)
     return examples.replace(
         source=np.full(len(examples), Source.INFERRED, np.uint8),
         occurrence=examples.occurrence.replace(naming=naming),
@@ -147,7 +146,7 @@ def written_as(mentions: Unlabelled, names: Iterable[str]) -> tuple[Array, Namin
     is_short = hashed.is_short_form[found].tolist()
     naming = mentions.example.occurrence.naming[found].replace(
         name=Strings.of(pair[short] for pair, short in zip(pairs, is_short, strict=True)),
-        leader=Strings.of(pair[0] * short for pair, short in zip(pairs, is_short, strict=True)),
+        antecedent=Strings.of(pair[0] * short for pair, short in zip(pairs, is_short, strict=True)),
     )
     return found, naming
 

@@ -16,10 +16,14 @@ from ..reading.contexts import Contexts
 
 _EXAMPLES = "kb.examples.values"
 _RETRACTION = 3
+_RENAMED = {"glance": "static", "leader": "antecedent"}
 
 
 def upgraded(stored: Stored) -> Stored:
-    arrays = {name.replace(".glance.", ".static."): array for name, array in stored.arrays.items()}
+    arrays = {
+        ".".join(_RENAMED.get(part, part) for part in name.split(".")): array
+        for name, array in stored.arrays.items()
+    }
     for name in ("scorer.lexical.features", "scorer.full.features"):
         if f"{name}.values" in arrays:
             features = unflatten(Strings, name, arrays).tolist()

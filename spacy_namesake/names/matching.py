@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 
 from . import rules, vocabulary
 from .likeness import Likeness, likeness
-from .parsing import Name, parse_name
+from .parsing import Name
 from .spelling import CACHED, Word
 
 _MOST_JOINED = 3
@@ -92,9 +92,8 @@ def named_sex(name: Name) -> int:
     return (sex == "f") - (sex == "m")
 
 
-def has_given_name(text: str) -> bool:
+def has_given_name(name: Name) -> bool:
     """Whether a name is a surname with a known given name or an initial."""
-    name = parse_name(text)
     givens = (word for word in name.words if word is not name.surnames[0])
     is_given = any(word.is_initial or vocabulary.is_given_name(word) for word in givens)
     return is_given and name.is_full and not name.is_thing

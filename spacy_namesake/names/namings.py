@@ -43,8 +43,8 @@ class Namings(Table):
     """
 
     name: Strings
-    leader: Strings
-    """The antecedent, or an empty string."""
+    antecedent: Strings
+    """Empty where there is none."""
     label: Strings
     title: Strings
     language: Strings
@@ -61,7 +61,7 @@ class Namings(Table):
     def packed(cls, rows: Sequence[Naming]) -> Self:
         return cls(
             name=Strings.of([row.name.text for row in rows]),
-            leader=Strings.of([row.antecedent.text if row.antecedent else "" for row in rows]),
+            antecedent=Strings.of([row.antecedent.text if row.antecedent else "" for row in rows]),
             label=Strings.of([row.label for row in rows]),
             title=Strings.of([row.title for row in rows]),
             language=Strings.of([row.language for row in rows]),
@@ -70,6 +70,6 @@ class Namings(Table):
 
     def __iter__(self) -> Iterator[Naming]:
         names = map(parse_name, self.name.tolist())
-        antecedents = (parse_name(text) if text else None for text in self.leader.tolist())
+        antecedents = (parse_name(text) if text else None for text in self.antecedent.tolist())
         others = (column.tolist() for column in (self.title, self.language, self.label, self.cues))
         return map(Naming._make, zip(names, *others, antecedents, strict=True))

@@ -33,7 +33,7 @@ class Consumer(Protocol):
 
 def stream_texts(
     source: Unlabelled,
-    nlp: Language | None,
+    nlp: Language,
     linker: Consumer,
     *,
     encoding: str = "utf-8",
@@ -49,12 +49,7 @@ def stream_texts(
         rows = _python_rows(source, linker)
     for group in batched(progress(rows, "Reading texts"), lambda row: row.document):
         raw = [row.document for row in group if not row.has_mentions]
-        if raw and nlp is None:
-            raise NamesakeError(
-                f"Text {raw[0].id!r} has no mentions, and there is no pipeline to find them. "
-                "Give Docs that have entities."
-            )
-        docs = annotated(nlp, raw, before=linker.name) if nlp else iter(())
+        docs = annotated(nlp, raw, before=linker.name)
         for row in group:
             given = (m for m in row.document.mentions if m.label not in linker.labels_discard)
             mentions = given if row.has_mentions else _names(next(docs), linker)

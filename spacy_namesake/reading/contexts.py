@@ -105,7 +105,7 @@ class Places(Table):
         counts = [len(document.mentions) for document in documents]
         keys = np.array([key for key, _ in origins], np.uint64).repeat(counts)
         shifts = np.array([shift for _, shift in origins], np.int32).repeat(counts)
-        spans = np.array([(m.start, m.end) for d in documents for m in d.mentions], np.int32)
+        spans = np.array([m.span for d in documents for m in d.mentions], np.int32)
         return cls(keys, spans.reshape(-1, 2) + shifts[:, None])
 
     @property

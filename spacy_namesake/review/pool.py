@@ -29,7 +29,7 @@ class Pool:
         for document in documents:
             for m in document.mentions:
                 mentions = found.setdefault(document.text, (document, {}))[1]
-                mentions.setdefault((m.start, m.end), replace(m, entity=None, asked=""))
+                mentions.setdefault(m.span, replace(m, entity=None, asked=""))
         return cls(
             [
                 replace(document, mentions=tuple(mentions[span] for span in sorted(mentions)))

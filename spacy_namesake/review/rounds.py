@@ -118,14 +118,11 @@ def _documents(questions: Sequence[Question], known: dict[str, Entity]) -> Itera
     """Each document once, in the order of its first question."""
     asked: dict[str, dict[tuple[int, int], tuple[int, Question]]] = {}
     for rank, question in enumerate(questions, 1):
-        span = question.mention.start, question.mention.end
-        asked.setdefault(question.document.text, {})[span] = rank, question
+        asked.setdefault(question.document.text, {})[question.mention.span] = rank, question
     for own in asked.values():
         document = next(iter(own.values()))[1].document
-        marked = (
-            own[s][1].mention if (s := (m.start, m.end)) in own else m for m in document.mentions
-        )
-        fields = document_fields(replace(document, mentions=tuple(marked)))
+        marked = (own[m.span][1].mention if m.span in own else m for m in document.mentions)
+        fields = document_fields(document.with_mentions(marked))
         for mention in fields["mentions"]:
             if found := own.get((mention["start"], mention["end"])):
                 mention["question"] = found[0]

@@ -72,10 +72,9 @@ def guess_by_name(
     name_scores, name_nil = softmax_with_nil(pairs.name_odds, pairs.example, len(full))
     sure = pairs[np.flatnonzero((scores >= _SURE) & (name_scores >= _SURE_BY_NAME))]
     strangers = full[name_nil >= _SURE_STRANGER]
-    naming = occurrences.naming[strangers]
-    texts = zip(naming.leader.tolist(), naming.name.tolist(), strict=True)
     # An unknown word before a surname is more often an office than a stranger's given name.
-    strangers = strangers[np.flatnonzero([has_given_name(lead or name) for lead, name in texts])]
+    is_personal = [has_given_name(naming.fullest) for naming in occurrences.naming[strangers]]
+    strangers = strangers[np.flatnonzero(is_personal)]
     strangers = strangers[np.unique(fitting_names(cut.occurrence.naming[strangers], kb)[0])]
 
     places = np.r_[full[sure.example], strangers]
@@ -161,12 +160,12 @@ def _labelled_places(entities: Entities) -> Places:
 def _cut_down(examples: Examples) -> Examples:
     """With short forms for names, and nothing left of the full names that they follow."""
     naming, contexts = examples.occurrence.naming, examples.contexts
-    leaders = naming.leader.tolist()
-    names = zip(naming.name.tolist(), leaders, strict=True)
-    short = Strings.of(name if leader else short_form(name) for name, leader in names)
-    naming = naming.replace(name=short, leader=Strings.of([""] * len(short)))
+    antecedents = naming.antecedent.tolist()
+    names = zip(naming.name.tolist(), antecedents, strict=True)
+    short = Strings.of(name if antecedent else short_form(name) for name, antecedent in names)
+    naming = naming.replace(name=short, antecedent=Strings.of([""] * len(short)))
     form, identity, _ = name_hashes(naming)
-    words, _ = split_texts(leaders)
+    words, _ = split_texts(antecedents)
     stems = Ragged(words.offsets, stems_of(words.values.letters))
     terms = stored_terms(without_words(term_matrix(contexts.values.terms), stems))
     return examples.replace(

@@ -75,7 +75,7 @@ class Ranker(Scorer):
         logits = self.calibrated(judgement.logits, evidence.is_stranger)
         scores, nil = answer_probabilities(logits, mention, evidence.is_stranger, len(seen))
         unknown = judgement.pairs.unknown
-        nil[unknown] *= self.unknown_is_nil[is_no_name(seen.occurrences.naming[unknown])]
+        nil[unknown] *= self.unknown_is_nil[is_no_name(seen.namings[i] for i in unknown)]
         return Scores(mention[is_entity], evidence.row[is_entity], scores[is_entity], nil)
 
     def factors(self, seen: Queries, kb: KnowledgeBase) -> Mapping[str, Array]:

@@ -11,7 +11,7 @@ from operator import attrgetter
 import numpy as np
 from scipy.special import expit
 
-from ..base.columns import Array, Ragged, Table, concat, group_max
+from ..base.columns import Array, Ragged, Table, concat, group_max, whole_groups
 from ..kb.examples import Source
 from ..kb.store import KnowledgeBase
 from ..scoring.candidates.shortlist import Candidates
@@ -89,7 +89,7 @@ def make_samples(
     is_only_here &= kb.select(attrgetter("details"), rows).lengths == 0
     parts: list[Samples] = []
     unknown = np.zeros((2, 2))
-    for some in whole_documents(occurrences.document):
+    for some in whole_groups(occurrences.document, _EXAMPLES_AT_ONCE):
         queries = StoredQueries.of(kb.of_examples(lambda each: each, numbers[some]), kb)
         sampler = _Sampler(kb, calendar, queries, rows[some], encodes)
         if Source.NAMED in sources:
@@ -126,13 +126,6 @@ def count_unknown(pairs: Pairs, is_stranger: Array, weight: Array) -> Array:
     unknown, namings = pairs.unknown, pairs.evidence.queries.namings
     kind = is_no_name(namings[mention] for mention in unknown)
     return np.array([np.bincount(kind, w[unknown], 2) for w in (weight, weight * is_stranger)])
-
-
-def whole_documents(documents: Array) -> Iterator[Array]:
-    """Places among these keys, a few thousand at a time, without parting a document's."""
-    order = np.argsort(documents, kind="stable")
-    starts = np.searchsorted(documents[order], documents[order][::_EXAMPLES_AT_ONCE])
-    return iter(np.split(order, np.unique(starts)[1:]))
 
 
 @dataclass(frozen=True)

@@ -56,10 +56,10 @@ def _read(linker: Linker, sample: Sample) -> Examples:
     parts = [linker.kb.of_examples(lambda each: each, np.arange(0))]
     for documents in progress(list(batched(sample.documents, lambda d: d)), "Reading"):
         seen = linker.observer.observe(Batch.of(documents))
-        surnames = name_hashes(seen.occurrences.naming)[2].tolist()
+        surnames = name_hashes(seen.namings)[2].tolist()
         weights = np.array([sample.weights.get(surname, 0) for surname in surnames], np.float32)
         # A short form's context is the better example of a short form's.
-        turn = group_ranks(seen.chain, seen.occurrences.naming.leader.lengths == 0)
+        turn = group_ranks(seen.chain, seen.occurrences.naming.antecedent.lengths == 0)
         has_label = are_superseded(linker.kb, seen.places, seen.occurrences.chain)
         rows = np.flatnonzero((turn < _MENTIONS_A_CHAIN) & ~has_label & (weights > 0))
         share = 1 / np.bincount(seen.chain[rows]).astype(np.float32)[seen.chain[rows]]

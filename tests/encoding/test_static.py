@@ -42,7 +42,7 @@ def test_a_description_is_read_evenly_and_has_its_own_centre(marked):
     np.testing.assert_allclose(vectors, expected, atol=1e-6)
 
 
-def test_a_glance_does_not_depend_on_its_neighbours(marked):
+def test_a_static_vector_does_not_depend_on_its_neighbours(marked):
     documents = [marked(text) for text in ("ab c {cc} {ba} cab", "{X}", "c {X} ba ab")]
     np.testing.assert_array_equal(
         static_vectors(documents), np.vstack([static_vectors([d]) for d in documents])

@@ -54,4 +54,4 @@ def test_rarity_orders_names():
 
 def test_an_office_is_no_given_name():
     names = ["Jakob Dubs", "J. Dubs", "Dubs, Jakob", "Baurath Dubs", "Dubs", "Jakob Dubs AG"]
-    assert [has_given_name(name) for name in names] == [True] * 3 + [False] * 3
+    assert [has_given_name(parse_name(name)) for name in names] == [True] * 3 + [False] * 3

@@ -1,7 +1,5 @@
-import pytest
 import spacy
 
-from spacy_namesake.errors import NamesakeError
 from spacy_namesake.pipeline import folders
 from spacy_namesake.pipeline.texts import stream_texts
 from spacy_namesake.pipeline.tokenizing import guard_tokenizer
@@ -22,8 +20,6 @@ def test_texts_of_every_kind_get_their_mentions_and_no_labels(pipeline_folder):
         ("3", "1985", (Mention(8, 15, label="PER"),)),
         ("d", "", (Mention(0, 7),)),
     ]
-    with pytest.raises(NamesakeError, match="no pipeline to find them"):
-        list(stream_texts([TEXT], None, linker))
 
 
 def test_a_long_run_of_affixes_is_one_token():

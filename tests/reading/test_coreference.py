@@ -43,7 +43,7 @@ def read(*texts, use_document=True):
     ],
 )
 def test_a_short_form_follows_a_marked_full_name(text, antecedents):
-    assert read(text)[0].leader.tolist() == antecedents
+    assert read(text)[0].antecedent.tolist() == antecedents
 
 
 @pytest.mark.parametrize(
@@ -57,21 +57,21 @@ def test_a_short_form_follows_a_marked_full_name(text, antecedents):
     ],
 )
 def test_a_short_form_follows_a_full_name_that_is_not_marked(text, antecedent):
-    assert read(text)[0].leader.tolist() == [antecedent]
+    assert read(text)[0].antecedent.tolist() == [antecedent]
 
 
 def test_of_two_full_names_the_nearer_is_the_antecedent():
     close, _ = read("Bernie Sanders met Deion Sanders. {Sanders} left.")
     apart, _ = read(f"Bernie Sanders spoke. {FILLER * 60}Deion Sanders ran. {{Sanders}} left.")
-    assert close.leader.tolist() == apart.leader.tolist() == ["Deion Sanders"]
+    assert close.antecedent.tolist() == apart.antecedent.tolist() == ["Deion Sanders"]
     assert [bool(n.cues[0] & Cue.CONTESTED) for n in (close, apart)] == [True, False]
 
 
 def test_a_full_name_is_forgotten_unless_its_short_form_is_used():
     gap = FILLER * 100
-    assert read(f"Bernie Sanders spoke. {gap * 2}{{Sanders}}")[0].leader.tolist() == [""]
+    assert read(f"Bernie Sanders spoke. {gap * 2}{{Sanders}}")[0].antecedent.tolist() == [""]
     kept_up, _ = read(f"Bernie Sanders spoke. {gap}{{Sanders}} left. {gap}{{Sanders}}")
-    assert kept_up.leader.tolist() == ["Bernie Sanders"] * 2
+    assert kept_up.antecedent.tolist() == ["Bernie Sanders"] * 2
 
 
 def test_chains_end_with_a_document_or_a_long_gap():
@@ -83,7 +83,7 @@ def test_chains_end_with_a_document_or_a_long_gap():
 
 def test_the_document_can_be_left_unread():
     namings, chains = read("{Bernie Sanders} spoke. {Sanders} left.", use_document=False)
-    assert namings.leader.tolist() == ["", ""]
+    assert namings.antecedent.tolist() == ["", ""]
     assert chains[0] != chains[1]
 
 

@@ -46,7 +46,7 @@ def write_tei(
             raise NamesakeError(f"{source} changed while it was being linked. Run again.")
         names = {(start, end): node for start, end, node in prose.names}
         for mention, link in zip(document.mentions, links, strict=True):
-            name = names.get((mention.start, mention.end))
+            name = names.get(mention.span)
             if link.entity == NIL or (name and is_set(name)):
                 continue
             type = as_type(type_of(name) if name else type_of_entity(link.entity) or mention.label)
