@@ -9,6 +9,7 @@ import pytest
 
 from spacy_namesake import NIL, Entity, read_labelled
 from spacy_namesake.formats import write_labelled
+from spacy_namesake.kb.answers import with_answered_bounds
 from spacy_namesake.pipeline import folders
 
 pytestmark = pytest.mark.slow
@@ -130,5 +131,37 @@ def test_every_key_and_no_answer_is_lost(browser, start, marked, own_pipeline, s
     process.terminate()
     assert process.wait(60) == 0
     linker = saved()
-    assert sum(links[0].reason == "answered" for links in linker.link(documents)) == 17
+    corrected = with_answered_bounds(linker.kb, documents)
+    assert sum(d.name(d.mentions[0]) == "Jo Quill" for d in corrected) == 1
+    assert sum(links[0].reason == "answered" for links in linker.link(corrected)) == 17
     assert linker.entities(["jo-quill"])[0].description == "A drummer"
+
+
+def test_the_page_follows_an_edit_and_shows_a_fault(browser, start, marked, own_pipeline, saved):
+    from playwright.sync_api import expect
+
+    process, address = start([marked(f"{{Mercury}} rose on day {n}.", str(n)) for n in range(4)])
+    page = browser.new_page()
+    page.goto(address)
+    page.locator(".card").first.wait_for()
+    page.keyboard.press("n")
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.type("Nan")
+    page.keyboard.press("Enter")
+    expect(page.locator("#status")).to_have_text("All saved")
+
+    expect(page.locator("#question")).to_contain_text("freddie-mercury")
+    with folders.editing(own_pipeline) as linker:
+        linker.remove("freddie-mercury")
+    expect(page.locator("#question")).not_to_contain_text("freddie-mercury", timeout=30_000)
+
+    file = own_pipeline.with_name("pipeline.answers.jsonl")
+    whole = file.read_text("utf8")
+    file.write_text(whole[:-9], "utf8")
+    expect(page.locator("#status")).to_contain_text("Cannot follow", timeout=30_000)
+    file.write_text(whole, "utf8")
+    expect(page.locator("#status")).to_have_text("All saved", timeout=30_000)
+
+    process.terminate()
+    assert process.wait(60) == 0
+    assert "nan-1" in saved().kb and "freddie-mercury" not in saved().kb
