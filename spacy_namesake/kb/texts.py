@@ -59,6 +59,11 @@ class Unlabelled(Table):
     name: HashedNames
     guesses: Ragged[Guesses]
 
+    @classmethod
+    def unguessed(cls, examples: Examples, names: HashedNames) -> Self:
+        nothing = Guesses(np.zeros(0, np.uint64), np.zeros(0, np.float32))
+        return cls(as_inferred(examples), names, empty_rows(len(examples), nothing))
+
     @property
     def places(self) -> Places:
         return Places(self.example.occurrence.document, self.example.span)
@@ -102,8 +107,7 @@ class Texts:
     def empty(cls, like: Examples) -> Self:
         """`like` gives the widths of vectors."""
         examples, keys = like[np.arange(0)], np.zeros(0, np.uint64)
-        guesses = empty_rows(0, Guesses(keys, np.zeros(0, np.float32)))
-        mentions = Unlabelled(examples, HashedNames.of(examples.occurrence), guesses)
+        mentions = Unlabelled.unguessed(examples, HashedNames.of(examples.occurrence))
         return cls(mentions, Involvements(keys, keys))
 
     def involved_rows(self, keys: Array) -> Sources:

@@ -16,7 +16,7 @@ _MOST_VARIED_WORDS = 5
 
 
 def variants(name: Name) -> dict[str, str]:
-    """The name with any words left out or cut to initials: each one's `core`, and its text."""
+    """The name with any parts left out or cut to initials: each one's `core`, and its text."""
     numerals = sorted(filter(str.isdigit, name.numbers))
     found = {word.plain: word.written for word in name.words if not word.is_initial}
     found[name.core] = " ".join(word.written for word in name.spoken)
@@ -27,9 +27,9 @@ def variants(name: Name) -> dict[str, str]:
         + [(word.plain[0], f"{word.written[0]}."), ("", "")] * (word is not name.surnames[0])
         for word in name.words
     )
-    for words in product(*choices):
-        core = " ".join(sorted(plain for plain, _ in words if plain) + numerals)
-        found.setdefault(core, " ".join([text for _, text in words if text] + numerals))
+    for words, numbers in product(product(*choices), [numerals, []]):
+        core = " ".join(sorted(plain for plain, _ in words if plain) + numbers)
+        found.setdefault(core, " ".join([text for _, text in words if text] + numbers))
     return found
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..base.columns import concat, group_ranks
+from ..base.columns import Array, concat, group_ranks
 from ..base.progress import progress
 from ..kb.examples import Examples, Source
 from ..kb.guesses import refreshed, with_guesses
@@ -12,7 +12,7 @@ from ..kb.labels import are_superseded
 from ..kb.rows import as_examples
 from ..kb.store import KnowledgeBase
 from ..kb.summary import SelfLabelling
-from ..kb.texts import HashedNames, Texts
+from ..kb.texts import HashedNames, Texts, Unlabelled
 from ..linker import Linker, batched
 from ..reading.observation import name_hashes
 from ..scoring.guessing import guess_by_context, guess_by_name
@@ -27,8 +27,14 @@ _MENTIONS_A_CHAIN = 2
 def self_label(linker: Linker, sample: Sample) -> tuple[Linker, SelfLabelling]:
     """The linker with the sample's mentions as examples, in the place of those texts' earlier."""
     settings, kb = linker.settings, _without_earlier(linker, sample)
-    examples = _read(replace(linker, kb=kb), sample)
-    names, start = HashedNames.of(examples.occurrence), len(kb.texts.mentions) if kb.texts else 0
+    examples, has_bearer = _read(replace(linker, kb=kb), sample)
+    names = HashedNames.of(examples.occurrence)
+    known, unknown = np.flatnonzero(has_bearer), np.flatnonzero(~has_bearer)
+    # A name that nobody bears waits for an entity that is added later.
+    waiting = Unlabelled.unguessed(examples[unknown], names[unknown])
+    kb = with_guesses(kb, np.arange(0), waiting, settings)
+    examples, names = examples[known], names[known]
+    start = len(kb.texts.mentions) if kb.texts else 0
     kb, others = guess_by_name(kb, examples, names, settings)
     ranker = trainer.fit(replace(linker, kb=kb))
     kb = guess_by_context(kb, examples[others], names[others], ranker, settings)
@@ -51,21 +57,26 @@ def _without_earlier(linker: Linker, sample: Sample) -> KnowledgeBase:
     return with_guesses(kb, goes, mentions[np.arange(0)], linker.settings)
 
 
-def _read(linker: Linker, sample: Sample) -> Examples:
-    """Some mentions of each chain that has no label, weighted by how much they stand for."""
-    parts = [linker.kb.of_examples(lambda each: each, np.arange(0))]
+def _read(linker: Linker, sample: Sample) -> tuple[Examples, Array]:
+    """Some mentions of each chain that has no label, and whether the KB has the surname of each.
+
+    They are weighted by how much they stand for. Only those that it has are worth encoding.
+    """
+    parts, has_bearer = [linker.kb.of_examples(lambda each: each, np.arange(0))], [np.arange(0) > 0]
     for documents in progress(list(batched(sample.documents, lambda d: d)), "Reading"):
         seen = linker.observer.observe(Batch.of(documents))
-        surnames = name_hashes(seen.namings)[2].tolist()
-        weights = np.array([sample.weights.get(surname, 0) for surname in surnames], np.float32)
         # A short form's context is the better example of a short form's.
         turn = group_ranks(seen.chain, seen.occurrences.naming.antecedent.lengths == 0)
         has_label = are_superseded(linker.kb, seen.places, seen.occurrences.chain)
-        rows = np.flatnonzero((turn < _MENTIONS_A_CHAIN) & ~has_label & (weights > 0))
+        rows = np.flatnonzero((turn < _MENTIONS_A_CHAIN) & ~has_label)
+        surnames = name_hashes(seen.namings)[2][rows].tolist()
+        has_bearer.append(np.array([surname in sample.weights for surname in surnames], bool))
+        vectors = seen.vectors(rows[has_bearer[-1]])[rows]
         share = 1 / np.bincount(seen.chain[rows]).astype(np.float32)[seen.chain[rows]]
-        examples, counts = as_examples(seen, rows, rows, Source.INFERRED), share * weights[rows]
+        counts = share * np.array([sample.weights.get(s, 1) for s in surnames], np.float32)
+        examples = as_examples(seen, rows, rows, Source.INFERRED, vectors)
         parts.append(examples.replace(count=counts, documents=counts, weight=np.sqrt(share)))
-    return concat(parts)
+    return concat(parts), np.concatenate(has_bearer)
 
 
 def _summary(kb: KnowledgeBase, start: int, sample: Sample) -> SelfLabelling:

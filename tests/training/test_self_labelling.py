@@ -145,7 +145,7 @@ def test_retracting_a_label_gives_back_the_guesses_that_it_hid(taught, texts):
         assert guesses(linker.retract(labelled)) == guesses(taught[0])
 
 
-@pytest.mark.parametrize("name", ["Gideon Marlowe", "Marlowe, Gideon Arthur"])
+@pytest.mark.parametrize("name", ["Gideon Marlowe", "Marlowe, Gideon Arthur, II"])
 def test_an_entity_that_is_added_later_takes_over_from_its_stranger(taught, texts, marked, name):
     opera = Entity("opera", name)
     later = taught[0].add(entities=[opera])[0]
@@ -164,6 +164,17 @@ def test_so_does_one_whom_the_texts_wrote_a_little_differently(marked, written):
     query = marked(f"Then {{{written}}} sold a cow.")
     assert answer(linker, query) == NIL
     assert answer(linker.add(entities=[Entity("mary", "Mary Tolland")])[0], query) == "mary"
+
+
+def test_so_does_one_whose_surname_the_list_lacked(texts, marked):
+    texts = [
+        *texts,
+        *(marked(f"{{Marlowe}} met {{Ada Quillon}} on day {n}, about bees.") for n in range(9)),
+    ]
+    before = build([], FAST, entities=LISTED, texts=lambda _: texts)[0]
+    assert b"Quillon" not in b"".join(array.tobytes() for _, array in before.arrays())
+    later = before.add(entities=[Entity("ada", "Ada Quillon"), Entity("bo", "Bo Quillon")])[0]
+    assert answer(later, marked("Then {Quillon} spoke about bees.")) == "ada"
 
 
 def test_a_label_that_gives_an_entity_a_strangers_name_ends_that_stranger(taught, marked):
