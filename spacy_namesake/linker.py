@@ -26,7 +26,6 @@ from .scoring.explanation import Explanation, explain
 from .scoring.guessing import guess_again
 from .scoring.links import decide, with_labels
 from .scoring.pairs import namesakes_of
-from .scoring.ranker import Ranker
 from .settings import Settings
 from .stages import encoder_class, scorer_class
 from .text.batch import Batch
@@ -167,8 +166,8 @@ class Linker:
 
     def _edited(self, editor: Editor) -> Self:
         kb = editor.kb
-        if kb.texts and isinstance(self.scorer, Ranker):
-            kb = guess_again(kb, *editor.changed(), self.scorer, self.settings)
+        if kb.texts:
+            kb = guess_again(kb, *editor.changed(), self.settings)
         if self.settings.kb.adjust:
             kb = self.scorer.adjusted(kb, concat(editor.changed()))
         return replace(self, kb=kb)

@@ -6,11 +6,19 @@ a `datetime.date`, and holds them in the one form that is documented here.
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
-from .base.attributes import as_count, as_date, as_sex, is_wording, spell_type
+from .base.attributes import (
+    as_count,
+    as_date,
+    as_latitude,
+    as_longitude,
+    as_sex,
+    is_wording,
+    spell_type,
+)
 from .errors import NamesakeError
 
 NIL = "NIL"
@@ -135,13 +143,16 @@ class Entity:
     related: tuple[str, ...] = ()
     extra: tuple[tuple[str, str], ...] = ()
     """The list's other columns, each with its value."""
+    latitude: float | None = None
+    """In degrees, as is the next."""
+    longitude: float | None = None
 
     def __post_init__(self) -> None:
-        for field, blank, form in _ENTITY_FORMS:
-            value = getattr(self, field)
+        for name, blank, form in _ENTITY_FORMS:
+            value = getattr(self, name)
             # A list may have a million rows, most of whose fields are blank or plain strings.
             if value is not blank and not (form is _string and type(value) is str):
-                _normalise(self, field, form)
+                _normalise(self, name, form)
 
     @property
     def about(self) -> str:
@@ -177,6 +188,8 @@ class Link:
     reason: Reason
     candidates: tuple[tuple[str, float], ...] = ()
     """Ids and their scores, best first."""
+    is_tied: bool = field(default=False, repr=False)
+    """The best two are too close for a link at any threshold."""
 
     def answered(self, entity: str) -> "Link":
         """With what the user has said in the place of the linker's own choice."""
@@ -185,7 +198,8 @@ class Link:
     @property
     def contender(self) -> tuple[str, float] | None:
         """The candidate that a low enough threshold would link to, and its score."""
-        return self.candidates[0] if self.candidates and self.reason != Reason.STRANGER else None
+        is_refused = self.is_tied or self.reason in (Reason.STRANGER, Reason.NO_CANDIDATE)
+        return self.candidates[0] if self.candidates and not is_refused else None
 
 
 def _normalise(
@@ -229,5 +243,7 @@ _ENTITY_FORMS: tuple[tuple[str, object, Callable[[Any], object]], ...] = (
     ("popularity", None, as_count),
     ("related", (), _strings),
     ("extra", (), _pairs),
+    ("latitude", None, as_latitude),
+    ("longitude", None, as_longitude),
 )
 """Each field, its default, and what gives its form."""

@@ -207,15 +207,13 @@ def test_a_rare_name_that_is_added_needs_no_like_context(core_linker, marked, an
 
 
 @pytest.mark.slow
-def test_a_context_that_contradicts_a_rare_name_cuts_its_odds(train_documents, marked):
+def test_a_context_that_contradicts_a_rare_name_refuses_it(train_documents, marked, answers):
     name = "{Ingeborg Valtersdottir%s}"
     lines = "%s is a glaciologist.", "%s drilled ice cores.", "The ice sheet was surveyed by %s."
     examples = [marked(line % (name % "|iv")) for line in lines]
     linker = build(train_documents, Settings.load("default"))[0].add(examples)[0]
-    contexts = " measured how fast the glacier is retreating.", " is a 1987 album by a pop band."
-    (apt,), (odd,) = linker.link([marked(name % "" + context) for context in contexts])
-    assert apt.entity == "iv"
-    assert 1 - dict(odd.candidates)["iv"] > 10 * (1 - apt.score)
+    assert answers(linker, name % "" + " measured how fast the glacier is retreating.") == ["iv"]
+    assert answers(linker, name % "" + " is a 1987 album by a Swedish pop band.") == ["NIL"]
 
 
 def test_a_kb_whose_entities_were_all_removed_links_nothing(small, answers):

@@ -57,6 +57,8 @@ def test_records_hold_values_in_one_form():
         1200,
         ("3",),
         (),
+        None,
+        None,
     )
     document = Document(1, "Roy", [Mention(0, 3, 12, [12, "b"])], 1967, "a")
     assert document == Document("1", "Roy", (Mention(0, 3, "12", ("12", "b")),), "1967", ("a",))

@@ -1,4 +1,4 @@
-"""Types, sexes, dates and counts, as people write them."""
+"""Types, sexes, dates, counts and coordinates, as people write them."""
 
 import datetime
 import math
@@ -63,6 +63,10 @@ _DAY_FIRST = re.compile(r"\d\. ?\d\d?\. ?\d")
 _LONGEST_DATE = 80
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.\s'’])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_DEGREES = re.compile(
+    r"(?P<sign>[+-]?)(?P<d>\d*\.?\d+(?:E-\d+)?) ?"
+    r"(?:° ?(?:(?P<m>\d*\.?\d+)['′] ?)?(?:(?P<s>\d*\.?\d+)[\"″] ?)?)?(?P<side>[NSEW]?)"
+)
 _CODE = re.compile(r"[\d_@]|://|^www\.|^(?:true|false|yes|no)$", re.IGNORECASE)
 _PERIOD = re.compile(r"\b[12]\d{3} ?[-–] ?[12]\d{3}$")
 
@@ -123,6 +127,27 @@ def as_count(value: object) -> float | None:
     except ValueError:
         pass
     raise NamesakeError(f"{value!r:.60} is not a count such as 1200")
+
+
+def as_latitude(value: object) -> float | None:
+    """Degrees north, or None where they are unknown."""
+    return _degrees(value, 90, "NS")
+
+
+def as_longitude(value: object) -> float | None:
+    """Degrees east, or None where they are unknown."""
+    return _degrees(value, 180, "EW")
+
+
+def _degrees(value: object, most: int, sides: str) -> float | None:
+    if is_unknown(value):
+        return None
+    text = str(value).strip().upper().replace(",", ".").replace("−", "-")
+    if (parts := _DEGREES.fullmatch(text)) and parts["side"] in sides:
+        degrees = sum(float(parts[n] or 0) / 60**power for power, n in enumerate("dms"))
+        if degrees <= most:
+            return -degrees if parts["sign"] == "-" or parts["side"] == sides[1] else degrees
+    raise NamesakeError(f"{value!r:.60} is not a number of degrees from -{most} to {most}")
 
 
 def as_date(value: object, day_first: bool | None = None) -> str:

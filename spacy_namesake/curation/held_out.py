@@ -9,7 +9,7 @@ from ..base.progress import progress
 from ..kb.editing import Editor
 from ..kb.examples import Source
 from ..linker import Linker
-from ..records import NIL, Document, Link, Mention
+from ..records import NIL, Document, Link, Mention, Reason
 
 
 def held_out_links(
@@ -30,6 +30,7 @@ def held_out_links(
     for document, links in zip(documents, linked, strict=True):
         for mention, link in zip(document.mentions, links, strict=True):
             # A name that is new for its entity, and fits no other, is most likely an alias.
-            is_alias = link.entity == NIL and mention.entity not in dict(link.candidates)
+            named = () if link.reason == Reason.NO_CANDIDATE else dict(link.candidates)
+            is_alias = link.entity == NIL and mention.entity not in named
             if len(texts.get(mention.entity, ())) > 1 and not is_alias:
                 yield document, mention, link

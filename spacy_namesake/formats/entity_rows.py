@@ -6,7 +6,15 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
-from ..base.attributes import UnclearDate, as_count, as_date, as_sex, is_wording
+from ..base.attributes import (
+    UnclearDate,
+    as_count,
+    as_date,
+    as_latitude,
+    as_longitude,
+    as_sex,
+    is_wording,
+)
 from ..errors import NamesakeError
 from ..records import NIL, Entity
 from .files import InvalidRow
@@ -18,6 +26,8 @@ _ATTRIBUTES: dict[str, Callable[[Any], Any]] = {
     "born": as_date,
     "died": as_date,
     "popularity": as_count,
+    "latitude": as_latitude,
+    "longitude": as_longitude,
 }
 _IDENTIFYING = ("name", "aliases", "description", "url")
 _LITERAL = ("id", "name", *NAME_PARTS)

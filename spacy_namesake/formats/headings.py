@@ -21,7 +21,9 @@ _HEADINGS = {
     "founded inception",
     "died": "died death death_date deathdate date_of_death dod death_year year_of_death year_died "
     "dissolved",
-    "popularity": "popularity frequency freq",
+    "popularity": "popularity frequency freq population",
+    "latitude": "latitude lat",
+    "longitude": "longitude lon lng long",
     "related": "related related_id related_ids",
     "given name": "given_name given_names first_name first_names firstname forename forenames",
     "middle name": "middle_name middle_names",

@@ -33,6 +33,8 @@ class Sources(Table):
     described_years: Array
     """The first and last year that the description gives, or NaN. Shape (rows, 2)."""
     popularity: Array
+    position: Array
+    """Latitude and longitude in degrees, or NaN. Shape (rows, 2)."""
     related: Ragged[Array]
     """Keys of ids."""
     details: Strings

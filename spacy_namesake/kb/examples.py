@@ -20,9 +20,9 @@ class Source(IntEnum):
     """Given to `learn`. The mention gets this answer back."""
     LABELLED = 3
     NAMED = 4
-    """Self-labelled by a full name, which is stored cut down to its short form."""
+    """Self-labelled by a person's full name, which is stored cut down to its short form."""
     INFERRED = 5
-    """Self-labelled by its context."""
+    """Self-labelled by a thing's full name, or by the other names of its document."""
     INVOLVED = 6
     """No mention. Its weight is the number of unlabelled documents that involve the entity."""
 

@@ -8,13 +8,15 @@ from typing import Self
 
 import numpy as np
 
-from ..base.columns import Array, Ragged, Table, concat, ranges
+from ..base.columns import Array, Ragged, Table, concat, ranges, slices
 from ..names import parse_names, short_form
-from ..text.hashing import mix
+from ..text.hashing import hash_rows, mix
+from ..text.words import split_texts
 from .entities import Entities
 from .keys import filing_keys
 
-_DOCUMENT, _STRANGER = 20, 21
+_DOCUMENT, _STRANGER, _RELATION, _DESCRIPTION = range(20, 24)
+_DESCRIPTIONS_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Index(Table):
 
     @classmethod
     def of(cls, entities: Entities) -> Self:
-        """File the entities under their ids, their names and the documents of their examples."""
+        """File the entities under their ids, names and facts, and their examples' documents."""
         examples, owners = entities.examples.values, entities.examples.owners
         keys, rows = [entities.key], [np.arange(len(entities))]
         bearers = entities.names.owners
@@ -40,7 +42,19 @@ class Index(Table):
         keys += [document_keys(examples.occurrence.document[in_documents]), stranger_keys(called)]
         rows += [owners[in_documents], np.tile(owners[of_strangers], 2)]
         unsorted = cls(np.concatenate(keys), np.concatenate(rows).astype(np.int32))
-        return unsorted.sorted(entities.prominence, entities.key)
+        return concat([unsorted, cls.of_facts(entities)]).sorted(entities.prominence, entities.key)
+
+    @classmethod
+    def of_facts(cls, entities: Entities) -> Self:
+        """Unsorted: under their relations, and the capitalised words of their descriptions."""
+        keys, rows = [relation_keys(entities.related.values)], [entities.related.owners]
+        described = np.flatnonzero(entities.description.lengths)
+        for some in (described[part] for part in slices(len(described), _DESCRIPTIONS_AT_ONCE)):
+            words, _ = split_texts(entities.description[some].tolist())
+            capitalised = np.flatnonzero(words.values.is_capitalised)
+            keys.append(description_keys(words.values.letters[capitalised]))
+            rows.append(some[words.owners[capitalised]])
+        return cls(np.concatenate(keys), np.concatenate(rows).astype(np.int32))
 
     def refreshed(self, entities: Entities) -> Self:
         """With the keys made again that depend on `dependencies`: those of names beyond ASCII."""
@@ -87,6 +101,16 @@ def dependencies() -> Array:
 def document_keys(documents: Array) -> Array:
     """The keys under which the entities that have an example in these documents are filed."""
     return mix(documents, _DOCUMENT)
+
+
+def relation_keys(keys: Array) -> Array:
+    """For the keys of ids: those of the entities that have them among their `related`."""
+    return mix(keys, _RELATION)
+
+
+def description_keys(words: Ragged[Array]) -> Array:
+    """For the letters of words: the keys of the entities whose descriptions have them."""
+    return mix(hash_rows(words), _DESCRIPTION)
 
 
 def stranger_keys(cores: Array) -> Array:

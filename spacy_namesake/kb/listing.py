@@ -16,14 +16,13 @@ from ..records import Entity
 from .entities import Sources
 from .examples import Examples
 
-_DETAILS = ("type", "born", "died", "popularity", "related", "extra")
+_DETAILS = ("type", "born", "died", "popularity", "related", "extra", "latitude", "longitude")
 
 
 def listed(entities: Sequence[Entity], examples: Ragged[Examples]) -> Sources:
     """A row for each entity, with these examples."""
     ids = Strings.of(entity.id for entity in entities)
     related = _nested([entity.related for entity in entities])
-    popularity = [np.nan if e.popularity is None else e.popularity for e in entities]
     return Sources(
         key=id_keys(ids),
         id=ids,
@@ -37,7 +36,8 @@ def listed(entities: Sequence[Entity], examples: Ragged[Examples]) -> Sources:
         born=np.array([as_year(entity.born) for entity in entities], np.float32),
         died=np.array([as_year(entity.died) for entity in entities], np.float32),
         described_years=year_range([entity.about for entity in entities]),
-        popularity=np.array(popularity, np.float32),
+        popularity=np.array([entity.popularity for entity in entities], np.float32),
+        position=np.array([(e.latitude, e.longitude) for e in entities], np.float32).reshape(-1, 2),
         related=Ragged(related.offsets, id_keys(related.values)),
         details=Strings.of(map(_details, entities)),
         examples=examples,

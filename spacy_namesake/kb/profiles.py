@@ -17,7 +17,7 @@ from ..base.columns import Array, C, Ragged, empty_rows, find, unique_pairs
 from ..reading.contexts import Terms, term_matrix
 from ..reading.terms import spread
 from .entities import Sums
-from .examples import Examples, is_self_labelled
+from .examples import Examples, Source, is_self_labelled
 from .merging import weighted_terms, weighted_vectors
 from .store import KnowledgeBase
 
@@ -68,6 +68,15 @@ class Profiles:
         own_group = find(groups, entity << 32 | number + 1) + 1
         entity, own_group, profile = unique_pairs(entity, own_group)
         return cls(kb, rows, whole.members, entity, by_group[own_group]), profile
+
+    @classmethod
+    def as_listed(cls, kb: KnowledgeBase, row: Array) -> tuple[Self, Array]:
+        """The same, with nothing but the descriptions."""
+        rows, entity = np.unique(row, return_inverse=True)
+        whole = cls.of(kb, rows)
+        others = np.flatnonzero(whole.source != Source.DESCRIPTION)
+        hidden = Ragged.from_owners(whole.members.owners[others], others, len(rows))
+        return cls(kb, rows, whole.members, whole.entity, hidden), entity
 
     def __len__(self) -> int:
         return len(self.entity)

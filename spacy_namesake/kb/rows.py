@@ -10,6 +10,7 @@ from ..encoding.base import DESCRIPTION, Vectors
 from ..names import Namings
 from ..reading.contexts import Contexts, Occurrences, id_keys
 from ..reading.observation import Observation, Observer, name_hashes
+from ..reading.regions import Regions
 from ..records import NIL, Document, Entity, Mention
 from ..text.batch import Batch
 from . import listing
@@ -104,6 +105,7 @@ def blank_examples(names: Sequence[str], source: Source, like: Contexts) -> Exam
         year=nothing + np.nan,
         involves=no_keys,
         given=no_keys,
+        region=Regions.blank(size),
     )
     return Examples(
         source=np.full(size, source, np.uint8),

@@ -234,6 +234,12 @@ class KnowledgeBase:
     def has_answers(self) -> bool:
         return any(Source.ANSWERED in s.entities.examples.values.source for s in self.segments)
 
+    @cached_property
+    def has_ties(self) -> bool:
+        """Whether any entity has relations or a position."""
+        entities = [segment.entities for segment in self.segments]
+        return any(len(e.related.values) or not np.isnan(e.position).all() for e in entities)
+
     def _of(self, segments: Sequence[_Segment]) -> Self:
         return replace(self, segments=tuple(segments), _index=None)
 

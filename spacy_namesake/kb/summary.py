@@ -16,7 +16,7 @@ class SelfLabelling:
     sampled: int
     """How many of them were learned from."""
     named: int
-    """Mentions that a full name settles."""
+    """Mentions that a person's full name settles."""
     strangers_named: int
     """Those of them that are a stranger's, who shares a short form with an entity."""
     inferred: int
@@ -29,7 +29,7 @@ class SelfLabelling:
         text += f"{self.entities:,} of the entities. Full names settle {self.named:,} mentions"
         if self.named:
             text += f" ({self.strangers_named / self.named:.0%} as strangers)"
-        return text + f", and their contexts {self.inferred:,} more."
+        return text + f", and {self.inferred:,} more are plain from their texts."
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,15 @@ import numpy as np
 from ..base.columns import Array, Ragged, Strings, concat, empty_rows, flatten, unflatten
 from ..kb.entities import Entities
 from ..kb.examples import Source
-from ..kb.index import stranger_keys
+from ..kb.index import Index, stranger_keys
 from ..kb.journal import Journal, Subject
 from ..kb.storage import Stored
 from ..kb.texts import Guesses, HashedNames, Involvements, Texts, Unlabelled
 from ..reading.contexts import Contexts
+from ..reading.regions import Regions
+from ..scoring.features import ALL, LEXICAL
+from ..scoring.network import Network
+from .network import translated
 
 _EXAMPLES = "kb.examples.values"
 _RETRACTION = 3
@@ -24,16 +28,22 @@ def upgraded(stored: Stored) -> Stored:
         ".".join(_RENAMED.get(part, part) for part in name.split(".")): array
         for name, array in stored.arrays.items()
     }
-    for name in ("scorer.lexical.features", "scorer.full.features"):
-        if f"{name}.values" in arrays:
-            features = unflatten(Strings, name, arrays).tolist()
-            arrays |= flatten(Strings.of(f.replace("glance", "static") for f in features), name)
+    if "scorer.unknown_is_nil" in arrays:
+        # It took a name of one word for a name like any other.
+        arrays["scorer.unknown_is_nil"] = arrays["scorer.unknown_is_nil"][[0, 0, 1]]
+        for name, declared in (("scorer.lexical", LEXICAL), ("scorer.full", ALL)):
+            arrays |= flatten(translated(unflatten(Network, name, arrays), declared), name)
     contexts = unflatten(Ragged[Contexts], f"{_EXAMPLES}.contexts", arrays)
     arrays |= flatten(empty_rows(len(contexts), contexts.values), f"{_EXAMPLES}.spare_contexts")
     arrays[f"{_EXAMPLES}.is_nested"] = np.zeros(len(contexts), bool)
+    arrays |= flatten(Regions.blank(len(contexts)), f"{_EXAMPLES}.occurrence.region")
+    arrays["kb.position"] = np.full((len(arrays["kb.key"]), 2), np.nan, np.float32)
+    entities = unflatten(Entities, "kb", arrays)
+    index = concat([unflatten(Index, "index", arrays), Index.of_facts(entities)])
+    arrays |= flatten(index.sorted(entities.prominence, entities.key), "index")
     arrays["index.made_with"] = np.zeros(0, np.uint8)
     arrays |= flatten(_journal(arrays.pop("journal", np.zeros((0, 4), np.int64))), "journal")
-    arrays |= _texts(unflatten(Entities, "kb", arrays))
+    arrays |= _texts(entities)
     return replace(stored, arrays=arrays)
 
 

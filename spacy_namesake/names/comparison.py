@@ -21,6 +21,9 @@ class Comparison(Table):
 
     same_name: Array
     """But for case, accents, punctuation, spaces, word order, titles and legal forms."""
+    missing_title: Array
+    """The stored name has a title, and the mention none."""
+    same_title: Array
     other_title: Array
     conflicting_title: Array
     """Mrs Brooke and Miss Brooke."""
@@ -81,6 +84,7 @@ class Comparison(Table):
         losses = 3 * (self.extra_word + 0 + self.conflict + self.other_number + self.other_word)
         losses += 2 * (self.missing_word + 0 + self.misspelt + self.homophone + self.missing_number)
         slips = 2 * self.other_title + self.other_case + self.shortened + self.no_word_shared
+        slips -= self.same_title
         slips += self.missing_last_word + 0 + self.respelt + self.nickname + self.conflicting_title
         return 2 * (gains - losses) - slips - 100 * ~self.is_related
 

@@ -45,7 +45,7 @@ def match(mention: Name, stored: Name, language: str = "") -> tuple[set[str], fl
     if mention.joined == stored.joined or mention.core == stored.core:
         words = min(mention.words, stored.words, key=len) if mention.acronym else mention.words
         traits = {"same_name", "words_shared"} if len(words) > 1 else {"same_name"}
-        rarity = sum(map(vocabulary.rarity, words))
+        rarity = vocabulary.joint_rarity(words)
         if _is_reordered(mention, stored):
             traits.add("reordered")
     elif _stands_for(mention, stored) or _stands_for(stored, mention):
@@ -55,7 +55,9 @@ def match(mention: Name, stored: Name, language: str = "") -> tuple[set[str], fl
         if not pairing.pairs:
             return {"extra_word", "missing_word", "conflict", "no_word_shared"}, 0.0
         traits = _word_traits(pairing, mention, stored, language)
-        rarity = sum([min(vocabulary.rarity(a), vocabulary.rarity(b)) for a, b, _ in pairing.pairs])
+        rarity = vocabulary.joint_rarity(
+            [min(a, b, key=vocabulary.rarity) for a, b, _ in pairing.pairs]
+        )
 
     if mention.numbers != stored.numbers:
         traits.update(_number_traits(mention, stored))
@@ -63,6 +65,8 @@ def match(mention: Name, stored: Name, language: str = "") -> tuple[set[str], fl
             traits.discard("same_name")
     if mention.whole != stored.whole:
         traits.update(_title_traits(mention, stored, "same_name" in traits))
+    if any(title in stored.titles for title in mention.titles if title != "the"):
+        traits.add("same_title")
     if more_capitals := _case(stored) - _case(mention):
         traits.add("other_case")
         if more_capitals > 0:
@@ -259,6 +263,8 @@ def _title_traits(mention: Name, stored: Name, is_same_name: bool) -> Iterator[s
     extras = (name.whole.removeprefix(name.core) for name in (mention, stored))
     if is_same_name and len(set(extras)) > 1:
         yield "other_title"
+    if set(stored.titles) - {"the"} and not set(mention.titles) - {"the"}:
+        yield "missing_title"
     if mention.titles and stored.titles:
         own, other = (rules.EXCLUSIVE_TITLES.intersection(n.titles) for n in (mention, stored))
         if (own and other and own != other) or {mention.sex, stored.sex} == {"f", "m"}:

@@ -54,6 +54,10 @@ class Language:
     locative: frozenset[str] = frozenset()
     articles: frozenset[str] = frozenset()
     speech: frozenset[str] = frozenset()
+    defining: frozenset[str] = frozenset()
+    clausal: frozenset[str] = frozenset()
+    participles: frozenset[str] = frozenset()
+    things: frozenset[str] = frozenset()
     alike_initials: frozenset[str] = frozenset()
     noun_endings: frozenset[str] = frozenset()
     capitalises_nouns: bool = False
@@ -72,11 +76,13 @@ class Language:
         return cls(**entry | lists)
 
 
-_titles, _parts, _spelling = _read("titles"), _read("parts"), _read("spelling")
+_titles, _parts, _spelling, _places = map(_read, ("titles", "parts", "spelling", "places"))
 
 TITLES = _spellings(" ".join(_titles[sex] for sex in ("m", "f", "either")))
 SEX_OF_TITLE = {title: sex for sex in "mf" for title in _spellings(_titles[sex]).values()}
 EXCLUSIVE_TITLES = _set(_titles["exclusive"])
+COURTESY_TITLES, LESSER_TITLES = _set(_titles["courtesy"]), _set(_titles["lesser"])
+BEFORE_ANOTHERS_TITLE = _set(_titles["before_anothers"])
 HONOURS = _set(_titles["after"])
 
 PARTICLES = _set(_parts["particles"])
@@ -100,10 +106,16 @@ TELLING_ENDINGS = tuple(_spelling["telling_endings"].split())
 VARIANTS = _spellings(_spelling["variants"])
 NICKNAMES, NOT_NICKNAMES = _pairs(_spelling["nicknames"]), _pairs(_spelling["not_nicknames"])
 
-PLACES = _set(_read("places")["places"])
+PLACES = _set(_places["places"])
+COUNTRIES = [frozenset(names) for names in _places["countries"]]
 LANGUAGES = {code: Language.of(entry) for code, entry in _read("languages").items()}
 
 
 def language_rules(code: str) -> Language:
     """Those of English, where the language is not known."""
     return LANGUAGES.get(code) or LANGUAGES["en"]
+
+
+def commonest_names() -> dict[int, frozenset[str]]:
+    """By the best rank that any country gives them."""
+    return {int(rank): _set(names) for rank, names in _read("commonest").items()}

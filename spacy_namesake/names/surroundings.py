@@ -3,6 +3,7 @@
 import re
 from enum import IntFlag
 from functools import lru_cache
+from itertools import takewhile
 
 from . import rules
 from .parsing import Name, parse_name
@@ -14,9 +15,12 @@ _HEADLINE_REACH = 80
 _MOST_TITLES = 3
 _LONGEST_ABBREVIATION = 4
 _CLAUSE_ENDS = frozenset(".!?…:;\"'“‘«„([—–―•*\n")
+_DASHES = re.compile("[—–]|--")
 _LETTERS = re.compile(r"[^\W\d_]{3,}")
+_DEFINITION = re.compile(r" (\w{2,3}) (\w{1,4}) ([\w'’ -]{3,80})")
 _SMALL_IN_HEADLINES = frozenset(rules.CONNECTORS) | rules.PARTICLES
 _FREQUENT = frozenset().union(*(language.frequent for language in rules.LANGUAGES.values()))
+_THINGS = frozenset().union(*(language.things for language in rules.LANGUAGES.values()))
 _CODES = tuple(rules.LANGUAGES)
 _USED_IN = {
     word: [place for place, code in enumerate(_CODES) if word in rules.LANGUAGES[code].frequent]
@@ -35,6 +39,8 @@ class Cue(IntFlag):
     """It stands beside "said"."""
     CONTESTED = 8
     """Besides its antecedent, another full name nearby has the same short form."""
+    THING = 16
+    """The text defines it as a thing: "is a 1987 album"."""
 
 
 _FREE_CAPITAL, _LOCATIVE, _SPEAKER = Cue.FREE_CAPITAL.value, Cue.LOCATIVE.value, Cue.SPEAKER.value
@@ -57,6 +63,8 @@ def titles_before(text: str, start: int) -> str:
         if not (title := _as_title(word)):
             break
         titles = f"{title} {titles}" if titles else title
+        if _DASHES.search(word):
+            break
     return titles
 
 
@@ -79,8 +87,28 @@ def read_cues(text: str, start: int, end: int, language: str) -> int:
     # A word that stands alone, as in a signature or a list, is a name.
     if rest.startswith(" ") and opens_clause(text, start):
         return cues | _FREE_CAPITAL
-    is_amid_capitals = not (before.islower() or after.islower())
+    is_bracketed = before.endswith("(") and rest.startswith(")")
+    is_amid_capitals = not (before.islower() or after.islower() or is_bracketed)
     return cues | _FREE_CAPITAL if is_amid_capitals and is_headline(text, start, end) else cues
+
+
+def is_defined_as_a_thing(text: str, end: int, language: str) -> bool:
+    """By the noun that ends the definition, so not in "is a film director"."""
+    match, own = _DEFINITION.match(text, end), rules.language_rules(language)
+    if not match or f"{match[1]}-{match[2]}" not in own.defining:
+        return False
+    words = match[3].lower().split()
+    # The definition ends before a preposition or a clause, and before a participle that opens one.
+    phrase = [*takewhile(lambda word: word not in own.frequent and word not in own.clausal, words)]
+    if any(rules.CONNECTORS.get(word) == "and" for word in words[len(phrase) : len(phrase) + 1]):
+        return False
+    if phrase and (phrase[-1].endswith("ed") or phrase[-1] in own.participles):
+        phrase.pop()
+    return bool(phrase) and phrase[-1] in own.things
+
+
+def names_a_thing(description: str) -> bool:
+    return not _THINGS.isdisjoint(_LETTERS.findall(description.lower()))
 
 
 def opens_clause(text: str, start: int) -> bool:
@@ -105,7 +133,7 @@ def is_headline(text: str, start: int, end: int) -> bool:
 
 @lru_cache(CACHED)
 def _as_title(word: str) -> str:
-    word = word.lstrip("(\"“„«'‘")
+    word = _DASHES.split(word)[-1].lstrip("(\"“„«'‘")
     plain = fold(word.rstrip("."))
     # A full stop may end a sentence: "He met the President. Smith was late."
     ends_sentence = word.endswith(".") and len(plain) > _LONGEST_ABBREVIATION

@@ -1,20 +1,17 @@
 """What is commonly known of a word: whether it is an ordinary word, a name or a place.
 
-The lists are those of pyspellchecker, Faker and nicknames. Each is read when it is first needed.
+The lists are those of pyspellchecker, nicknames and `frequencies`. Each is read when first needed.
 """
 
 import gzip
 import json
 import math
-import pkgutil
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cache, lru_cache
-from importlib import import_module
 from importlib.resources import files
 
-from . import rules
-from .spelling import CACHED, Word, sound_of, to_latin
+from . import frequencies, places, rules
+from .spelling import CACHED, Word, sound_of
 
 _DICTIONARIES = ("de", "en", "es", "fr", "it", "nl", "pt", "ru")
 
@@ -22,24 +19,11 @@ _DICTIONARIES = ("de", "en", "es", "fr", "it", "nl", "pt", "ru")
 _UNCOMMON, _COMMON, _COMMON_THOUGH_A_NAME = 4e-7, 2e-6, 1e-5
 _FUNCTION_WORD = 4e-4
 
-# A country's list holds about this share of its people.
-_GIVEN_COVERAGE, _SURNAME_COVERAGE = 0.8, 0.4
-# A short list without counts says only that its names are common, so none gets more than this.
-_LARGEST_GUESS = 5e-4
 _UNLISTED_SHARE = 1e-5
 _INITIAL_SHARE = 0.06
 # A name is one sex's if the lists give it to that sex this many times as often.
 _SEX_RATIO = 20
 _MOSTLY = 2
-
-
-@dataclass(frozen=True)
-class _People:
-    """Names in Latin letters, with the largest share of any country's people that bear them."""
-
-    female: Mapping[str, float]
-    male: Mapping[str, float]
-    surnames: Mapping[str, float]
 
 
 def word_frequency(word: str, language: str = "en") -> float:
@@ -53,32 +37,31 @@ def has_dictionary(language: str) -> bool:
 
 
 def is_given_name(word: Word) -> bool:
-    people = _people()
+    people = frequencies.people()
     return word.latin in people.female or word.latin in people.male
 
 
 def is_mostly_given(word: Word) -> bool:
     """As John is, and Collins is not, though some have it for a given name."""
-    people = _people()
+    people = frequencies.people()
     given = people.female.get(word.latin, 0) + people.male.get(word.latin, 0)
     return given > _MOSTLY * people.surnames.get(word.latin, 0)
 
 
 def is_usual_given_name(word: Word) -> bool:
     """As Mark and Bill are, and not As or Said, which only a list without counts has."""
-    people = _people()
+    people = frequencies.people()
     share = max(people.female.get(word.latin, 0), people.male.get(word.latin, 0))
-    return (
-        len(word.latin) > 2 and share > 0 and (share > _LARGEST_GUESS or bool(nicknames_of(word)))
-    )
+    is_usual = share > frequencies.UNCOUNTED or (share > 0 and bool(nicknames_of(word)))
+    return is_usual and len(word.latin) > 2
 
 
 def is_name(word: Word) -> bool:
-    return is_given_name(word) or word.latin in _people().surnames
+    return is_given_name(word) or word.latin in frequencies.people().surnames
 
 
 def is_place(word: Word) -> bool:
-    return word.latin in _places()
+    return word.plain in places.well_known() or word.latin in places.well_known()
 
 
 def is_date(word: Word, language: str) -> bool:
@@ -126,7 +109,7 @@ def is_known(word: Word, language: str) -> bool:
 
 def sex_of(given_name: Word) -> str:
     """`f`, `m`, or an empty string."""
-    people = _people()
+    people = frequencies.people()
     female, male = people.female.get(given_name.latin, 0), people.male.get(given_name.latin, 0)
     return "f" if female > _SEX_RATIO * male else "m" if male > _SEX_RATIO * female else ""
 
@@ -136,10 +119,15 @@ def rarity(word: Word) -> float:
     """One name in ten to this power has the word: 2 for Smith, and 5 for a word on no list."""
     if word.is_initial:
         return -math.log10(_INITIAL_SHARE)
-    people = _people()
-    shares = (names.get(word.latin, 0) for names in (people.female, people.male, people.surnames))
-    share = max(*shares, word_frequency(word.lower), _UNLISTED_SHARE)
+    bearers = frequencies.given_share(word), frequencies.surname_share(word)
+    share = max(*bearers, word_frequency(word.lower), _UNLISTED_SHARE)
     return -math.log10(max(share, _INITIAL_SHARE ** (len(word.plain) / 2) * word.is_short))
+
+
+def joint_rarity(words: Sequence[Word]) -> float:
+    """The sum of the words'. Given names alone are ten times as rare: one serves as a surname."""
+    are_given = len(words) > 1 and all(map(frequencies.given_share, words))
+    return sum(map(rarity, words)) + (are_given and not any(map(frequencies.surname_share, words)))
 
 
 def nicknames_of(word: Word) -> frozenset[str]:
@@ -153,51 +141,6 @@ def _dictionary(language: str) -> tuple[dict[str, int], int]:
     file = files("spellchecker") / "resources" / f"{language}.json.gz"
     counts = json.loads(gzip.decompress(file.read_bytes()))
     return counts, sum(counts.values())
-
-
-@cache
-def _people() -> _People:
-    package = import_module("faker.providers.person")
-    providers = [
-        import_module(f"{package.__name__}.{locale.name}").Provider
-        for locale in pkgutil.iter_modules(package.__path__)
-    ]
-
-    def shares(attribute: str, coverage: float) -> dict[str, float]:
-        largest: dict[str, float] = {}
-        for provider in providers:
-            for name, share in _shares(vars(provider).get(attribute, ()), coverage):
-                if len(name) > 1 and share > largest.get(name, 0):
-                    largest[name] = share
-        return largest
-
-    return _People(
-        female=shares("first_names_female", _GIVEN_COVERAGE / 2),
-        male=shares("first_names_male", _GIVEN_COVERAGE / 2),
-        surnames=shares("last_names", _SURNAME_COVERAGE),
-    )
-
-
-def _shares(names: object, coverage: float) -> Iterator[tuple[str, float]]:
-    if isinstance(names, Mapping):
-        scale = coverage / sum(names.values())
-        return zip(_in_latin(names), (count * scale for count in names.values()), strict=True)
-    if isinstance(names, list | tuple) and names:
-        share = min(coverage / len(names), _LARGEST_GUESS)
-        return ((name, share) for name in _in_latin(names))
-    return iter(())
-
-
-def _in_latin(names: Iterable[str]) -> list[str]:
-    return [name.lower() if name.isascii() else to_latin(name.lower()) for name in names]
-
-
-@cache
-def _places() -> frozenset[str]:
-    countries = import_module("faker.providers.date_time").Provider.countries
-    states = import_module("faker.providers.address.en_US").Provider.states
-    names = [*states, *(name for country in countries for name in (country.name, country.capital))]
-    return rules.PLACES | set(_in_latin(names))
 
 
 @cache

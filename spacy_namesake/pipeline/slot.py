@@ -4,6 +4,7 @@ import multiprocessing.context
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ from ..kb.revision import Revision
 from ..kb.statements import Statements, undone_edits
 from ..kb.store import KnowledgeBase
 from ..linker import Linker
+from ..scoring.ranker import Ranker
 
 _EMPTY = "no_kb"
 # `nlp.to_disk` overwrites these before it asks any component, so a refusal has to put them back.
@@ -95,7 +97,7 @@ class LinkerSlot:
         is_empty = (path / _EMPTY).exists() and not (path / storage.MANIFEST).exists()
         stored = None if is_empty else storage.read_folder(path)
         with self.lock:
-            self.linker = Linker.restore(stored, self.runtime) if stored else None
+            self.linker = opened(stored, self.runtime) if stored else None
             self._seen = {
                 path.resolve(): _Seen(stored.fingerprint if stored else None, self._journal)
             }
@@ -110,7 +112,7 @@ class LinkerSlot:
 
     def from_bytes(self, data: bytes) -> None:
         with self.lock:
-            self.linker = Linker.restore(storage.from_bytes(data), self.runtime) if data else None
+            self.linker = opened(storage.from_bytes(data), self.runtime) if data else None
 
     def __reduce__(self) -> tuple[Callable[..., "LinkerSlot"], tuple[Any, ...], dict[str, Any]]:
         """A worker that is being spawned maps the same files, in place of getting a copy."""
@@ -124,6 +126,17 @@ class LinkerSlot:
     @property
     def _journal(self) -> Journal:
         return self.linker.kb.journal if self.linker else Journal.of()
+
+
+def opened(stored: storage.Stored, runtime: Runtime) -> Linker:
+    """An earlier release's ranker that no labels trained is fitted to its KB again."""
+    linker = Linker.restore(stored, runtime)
+    scorer, is_old = linker.scorer, stored.version < storage.FORMAT_VERSION
+    if not (is_old and isinstance(scorer, Ranker) and not scorer.lexical.is_trained):
+        return linker
+    from ..training import ranker  # Nothing else that links needs the training code.
+
+    return replace(linker, scorer=ranker.fit(linker))
 
 
 def check_edits(path: Path, successor: KnowledgeBase | Statements) -> None:

@@ -12,6 +12,7 @@ from ..encoding.base import unit
 from ..names import Namings
 from ..records import Document
 from ..text.hashing import hash_rows, mix
+from .regions import Regions
 from .terms import as_matrix
 
 
@@ -89,6 +90,7 @@ class Occurrences(Table):
     """Keys of ids, as are the next."""
     given: Ragged[Array]
     """The mention's own candidates. None at all means that its name brings them up."""
+    region: Regions
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,13 @@ from ..base.columns import Array, numbered, unique_pairs
 from ..names import Name, Naming, parse_name, vocabulary
 from ..names.comparison import is_same_bearer
 from ..names.spelling import plain_forms
-from ..names.surroundings import Cue, guess_language, read_cues, titles_before
+from ..names.surroundings import (
+    Cue,
+    guess_language,
+    is_defined_as_a_thing,
+    read_cues,
+    titles_before,
+)
 from ..text.batch import Batch
 from .unmarked import NameAt, unmarked_names
 
@@ -60,6 +66,8 @@ def _local_namings(batch: Batch) -> Iterator[Naming]:
         for mention in document.mentions:
             name = parse_name(text[mention.start : mention.end])
             cues = 0 if name.is_full else read_cues(text, mention.start, mention.end, language)
+            if is_defined_as_a_thing(text, mention.end, language):
+                cues |= Cue.THING.value
             yield Naming(name, titles_before(text, mention.start), language, mention.label, cues)
 
 

@@ -16,6 +16,7 @@ from ..text.batch import Batch
 from ..text.hashing import as_terms
 from .contexts import Contexts, Embeddings, Occurrences, Places, id_keys, stored_terms
 from .coreference import read_namings
+from .regions import Regions
 from .terms import Lexicon, without_words
 
 
@@ -75,6 +76,7 @@ class Observation:
             year=years[batch.document],
             involves=_keys([document.involves for document in batch.documents])[batch.document],
             given=_keys([ids or () for ids in self.given]),
+            region=Regions.of(batch),
         )
 
     def terms(self, rows: Array) -> csr_array:

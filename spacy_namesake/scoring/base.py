@@ -22,6 +22,8 @@ class Scores:
     score: Array
     nil: Array | None = None
     """For each mention, the probability that it is a stranger, where scores are probabilities."""
+    is_suggested: Array | None = None
+    """For each pair, whether something other than the name brought the candidate."""
 
     def ranks(self, kb: KnowledgeBase) -> Array:
         """Each pair's place among its mention's, from 0. Ties fall the same way in any KB."""

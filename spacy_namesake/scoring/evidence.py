@@ -53,14 +53,16 @@ class Evidence:
     is_stranger: Array
     is_contender: Array
     """A contender is a candidate whose name fits the mention about as well as the best one's."""
+    commonness: Array
+    """Of the full name that the mention and the candidate share, from 0 to 1."""
     name_stems: Ragged[Array]
     profiles: Profiles
     profile: Array
 
     def of_pairs(self, pairs: Array) -> Self:
         """Some of the pairs. They have to be all those of their mentions' chains."""
-        columns = "mention", "row", "is_stranger", "is_contender", "name_stems", "profile"
-        return replace(self, **{name: getattr(self, name)[pairs] for name in columns})
+        columns = "mention row is_stranger is_contender commonness name_stems profile"
+        return replace(self, **{name: getattr(self, name)[pairs] for name in columns.split()})
 
     def __len__(self) -> int:
         return len(self.mention)
@@ -92,15 +94,12 @@ class Evidence:
         return self.profiles.total(self.profiles.column(attrgetter("documents")))[self.profile]
 
     @cached_property
-    def mentions(self) -> Array:
-        return self.profiles.total(self._counts)[self.profile]
-
-    @cached_property
     def uses(self) -> Array:
         """How often the entity was called by this name."""
         forms = self.profiles.column(lambda each: each.occurrence.form)
+        counts = self.profiles.column(attrgetter("count"))
         wanted = self.occurrences.form[self.mention]
-        return self.profiles.total_where(forms, self._counts, self.profile, wanted)
+        return self.profiles.total_where(forms, counts, self.profile, wanted)
 
     @cached_property
     def is_labelled_here(self) -> Array:
@@ -141,6 +140,11 @@ class Evidence:
         return self.queries.terms(self._mentions)
 
     @cached_property
+    def has_terms(self) -> Array:
+        """Shape (mentions, views)."""
+        return sum_by_view(self.bags) > 0
+
+    @cached_property
     def term_likeness(self) -> tuple[Array, Array]:
         """For each view: the root of the cosine, and whether both sides have terms.
 
@@ -165,10 +169,15 @@ class Evidence:
         """The cosine of the mention's `static` or `context` with the entity's sum of them."""
         if not self._own(name).size:
             return np.zeros(len(self), np.float32)
-        if name not in self._likeness:
-            sums = unit(self.profiles.vectors(name))
-            self._likeness[name] = row_dots(self._own(name), self.mention, sums, self.profile)
-        return self._likeness[name]
+        return row_dots(self._own(name), self.mention, unit(self._sums(name)), self.profile)
+
+    def cohesion(self, name: str) -> Array:
+        """The mean cosine of two of the entity's vectors, or 0 if it has no two."""
+        read, weights = self.profiles.read, self.profiles.column(attrgetter("weight"))
+        total = np.bincount(read.owners, weights[read.values], len(read))
+        squares = np.bincount(read.owners, weights[read.values] ** 2, len(read))
+        between, pairs = (self._sums(name) ** 2).sum(axis=1) - squares, total**2 - squares
+        return np.where(pairs > 1e-3, between / pairs.clip(1e-3), 0).clip(-1, 1)[self.profile]
 
     def described_likeness(self, name: str) -> Array:
         """The cosine with the description's vector."""
@@ -189,6 +198,11 @@ class Evidence:
         stored = self.kb.of_contexts(attrgetter(name), examples).unit()
         return row_dots(self._own(name), self.mention[pairs], stored, place)
 
+    def _sums(self, name: str) -> Array:
+        if name not in self._summed:
+            self._summed[name] = self.profiles.vectors(name)
+        return self._summed[name]
+
     def _own(self, name: str) -> Array:
         return self._static if name == "static" else self._vectors[name]
 
@@ -198,11 +212,7 @@ class Evidence:
         pairs = np.flatnonzero(lengths.any(axis=1))
         for some in (pairs[part] for part in slices(len(pairs), _PAIRS_AT_ONCE)):
             dots[some] = sum_by_view(self.bags[mention[some]].multiply(sums[place[some]]))
-        return np.sqrt(dots / lengths.clip(1e-6)), (lengths > 0) & self._has_terms[mention]
-
-    @cached_property
-    def _has_terms(self) -> Array:
-        return sum_by_view(self.bags) > 0
+        return np.sqrt(dots / lengths.clip(1e-6)), (lengths > 0) & self.has_terms[mention]
 
     @cached_property
     def _mentions(self) -> Array:
@@ -211,10 +221,6 @@ class Evidence:
     @cached_property
     def _pool(self) -> Array:
         return unique_pairs(self.chain, self.row)[2]
-
-    @cached_property
-    def _counts(self) -> Array:
-        return self.profiles.column(attrgetter("count"))
 
     @cached_property
     def _static(self) -> Array:
@@ -226,5 +232,14 @@ class Evidence:
         return {"first": unit(vectors.first), "context": vectors.context}
 
     @cached_property
-    def _likeness(self) -> dict[str, Array]:
+    def _summed(self) -> dict[str, Array]:
         return {}
+
+
+@dataclass(frozen=True)
+class JointEvidence:
+    """For a feature that weighs the candidates of a document's mentions against each other."""
+
+    evidence: Evidence
+    log_odds: Array
+    """By the starting weights of the other lexical features."""

@@ -1,24 +1,27 @@
 """Guess who the mentions of unlabelled texts are: the pseudo-labels of self-labelling.
 
-A full name settles who is meant: an entity, or a stranger. Cut down to its short form, it is an
-example of the mentions that are hard. The ranker then guesses the other mentions, in rounds, each
-of which sees what the last one found in the other documents.
+Only what a text settles by itself is kept: a full name, or a name that the others of its document
+leave no doubt about. The KB's examples are not read, so no guess confirms itself. A person's
+full name, cut down to its short form, is an example of the mentions that are hard.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
 from itertools import pairwise
+from operator import attrgetter
 
 import numpy as np
 
-from ..base.columns import Array, Ragged, Strings, Table, concat, whole_groups
-from ..base.progress import progress
+from ..base.attributes import PERSON
+from ..base.columns import Array, Ragged, Strings, concat, group_max, whole_groups
 from ..kb.entities import Entities
 from ..kb.examples import Examples, Source, is_labelled
 from ..kb.guesses import refreshed, with_guesses
+from ..kb.index import stranger_keys
 from ..kb.listing import as_entities
 from ..kb.store import KnowledgeBase
 from ..kb.texts import Guesses, HashedNames, Unlabelled, as_inferred, written_as
-from ..names import has_given_name, parse_name, short_form
+from ..names import Naming, has_given_name, parse_name, short_form
+from ..names.matching import is_personal
 from ..names.variants import variants
 from ..reading.contexts import Places, stored_terms, term_matrix
 from ..reading.observation import name_hashes
@@ -28,81 +31,63 @@ from ..settings import Settings
 from ..text.batch import stems_of
 from ..text.words import split_texts
 from . import features
-from .features.declaration import KIND
-from .network import softmax_with_nil
-from .pairs import fitting_names
-from .queries import StoredQueries
-from .ranker import ALWAYS_ENCODE, Ranker
+from .features.coherence import COHERENCE
+from .features.declaration import starting_weights
+from .pairs import Pairs, fitting_names
+from .probabilities import softmax_with_nil
+from .queries import Queries, StoredQueries
 
-# A full name settles a mention if it gives these odds by itself, and the context does not object.
-_SURE_BY_NAME, _SURE = 0.5, 0.6
-_SURE_STRANGER = 0.9
-# With a higher bar, the rival who is a little ahead in the first round takes all.
-_LEAST_INFERRED = 0.2
-# Without full names to hold on to, later rounds only confirm the first one's mistakes.
-_ROUNDS, _FEWEST_NAMED_FOR_ROUNDS = 3, 25
+_LIKELY_NAME, _SURE_BY_NAME, _SURE_BY_DOCUMENT = 0.4, 0.65, 0.9
+# Below these log odds a name is another's. Above, it may only be a common one.
+_ANOTHERS_NAME = -4
 _EXAMPLES_AT_ONCE = 4000
 
 
-@dataclass(frozen=True)
-class _Judged(Table):
-    """Pairs of an example and a row of the KB."""
+def settle(queries: Queries, kb: KnowledgeBase) -> Array:
+    """For each mention, the key of the entity or stranger that its own text settles, or 0."""
+    pairs = Pairs.of(queries, kb, np.zeros(0), held_out=False, reads_examples=False)
+    mention, occurrences = pairs.evidence.mention, queries.occurrences
+    is_free = occurrences.given.lengths == 0
+    is_full = is_free & _are_full(queries.namings)
+    logits = pairs.inputs @ starting_weights(features.LEXICAL)
+    scores, nil = softmax_with_nil(logits, mention, len(queries))
+    is_supported = is_free[mention] & (pairs.inputs[:, features.LEXICAL.index(COHERENCE)] > 1)
+    # A common full name may be a stranger's. It is settled if no other candidate comes near.
+    is_named = (scores >= _LIKELY_NAME) & (scores >= _SURE_BY_NAME * (1 - nil[mention]))
+    is_sure = np.where(is_full[mention], is_named, is_supported & (scores >= _SURE_BY_DOCUMENT))
+    sure = np.flatnonzero(is_sure & ~pairs.evidence.is_stranger)
+    keys = np.zeros(len(queries), np.uint64)
 
-    example: Array
-    row: Array
-    is_stranger: Array
-    logit: Array
-    name_odds: Array
-    may_be_no_name: Array
-    """The mention may be an ordinary word, or a thing of another kind than its contenders."""
-
-
-def guess_by_name(
-    kb: KnowledgeBase, examples: Examples, names: HashedNames, settings: Settings
-) -> tuple[KnowledgeBase, Array]:
-    """The KB with the examples that a full name settles, and the places of the others."""
-    occurrences, cut = examples.occurrence, _cut_down(examples)
-    is_full = cut.occurrence.identity != occurrences.identity
-    full = np.flatnonzero(is_full & (occurrences.given.lengths == 0))
-    if not len(full):
-        return kb, np.arange(len(examples))
-    pairs = _judged(Ranker.untrained(settings), kb, examples[full])
-    pairs = pairs[np.flatnonzero(~pairs.is_stranger)]
-    scores, _ = softmax_with_nil(pairs.logit, pairs.example, len(full))
-    name_scores, name_nil = softmax_with_nil(pairs.name_odds, pairs.example, len(full))
-    sure = pairs[np.flatnonzero((scores >= _SURE) & (name_scores >= _SURE_BY_NAME))]
-    strangers = full[name_nil >= _SURE_STRANGER]
+    name_odds = group_max(mention, pairs.name_odds, len(queries), empty=-np.inf)
+    others = np.flatnonzero(is_full & (name_odds < _ANOTHERS_NAME)).tolist()
     # An unknown word before a surname is more often an office than a stranger's given name.
-    is_personal = [has_given_name(naming.fullest) for naming in occurrences.naming[strangers]]
-    strangers = strangers[np.flatnonzero(is_personal)]
-    strangers = strangers[np.unique(fitting_names(cut.occurrence.naming[strangers], kb)[0])]
-
-    places = np.r_[full[sure.example], strangers]
-    keys = np.r_[kb.select(lambda entities: entities.key, sure.row), names.core[strangers]]
-    guesses = Ragged(np.arange(len(keys) + 1), Guesses(keys, np.ones(len(keys), np.float32)))
-    named = Unlabelled(cut[places], names[places], guesses)
-    others = np.delete(np.arange(len(examples)), places)
-    return with_guesses(kb, np.arange(0), named, settings), others
+    others = [row for row in others if has_given_name(queries.namings[row].fullest)]
+    short = (parse_name(short_form(queries.namings[row].fullest.text)) for row in others)
+    name, bearer = fitting_names(map(Naming, short), kb)
+    strangers = np.array(others, int)[name[_may_be_people(kb, bearer)]]
+    keys[strangers] = stranger_keys(occurrences.identity[strangers])
+    keys[mention[sure]] = kb.select(attrgetter("key"), pairs.evidence.row[sure])
+    return keys
 
 
-def guess_by_context(
-    kb: KnowledgeBase, examples: Examples, names: HashedNames, ranker: Ranker, settings: Settings
-) -> KnowledgeBase:
-    """The KB with each example for all whom it may well mean, weighted by how likely that is."""
-    assert kb.texts
-    if not len(examples):
-        return kb
-    settled, nameless = kb, as_inferred(examples)
-    named = np.count_nonzero(kb.texts.mentions.example.source == Source.NAMED)
-    rounds = _ROUNDS if named >= _FEWEST_NAMED_FOR_ROUNDS else 1
-    for _ in progress(range(rounds), "Self-labelling"):
-        inferred = Unlabelled(nameless, names, _inferred(ranker, kb, examples, names))
-        kb = with_guesses(settled, np.arange(0), inferred, settings)
-    return kb
+def as_guessed(
+    examples: Examples, names: HashedNames, keys: Array, kb: KnowledgeBase
+) -> Unlabelled:
+    """The examples with the keys that `settle` gave. One with none waits for a later entity."""
+    rows = kb.find_keys(keys)
+    is_person = keys > 0
+    is_person[rows >= 0] = _may_be_people(kb, rows[rows >= 0])
+    is_person &= _are_full(examples.occurrence.naming)
+    people, others = np.flatnonzero(is_person), np.flatnonzero(~is_person)
+    stored = concat([_cut_down(examples[people]), as_inferred(examples[others])])
+    order = np.r_[people, others]
+    known = keys[order][keys[order] > 0]
+    guesses = Guesses(known, np.ones(len(known), np.float32))
+    return Unlabelled(stored, names[order], Ragged.from_lengths(keys[order] > 0, guesses))
 
 
 def guess_again(
-    kb: KnowledgeBase, before: Entities, after: Entities, ranker: Ranker, settings: Settings
+    kb: KnowledgeBase, before: Entities, after: Entities, settings: Settings
 ) -> KnowledgeBase:
     """After an edit of these entities: guess again the mentions whose candidates it changed."""
     assert kb.texts
@@ -123,13 +108,32 @@ def guess_again(
     if not len(again):
         return kb
 
-    examples, names = mentions.example[again], mentions.name[again]
+    examples = mentions.example[again]
     form, identity, _ = name_hashes(namings)
     examples = examples.replace(
         occurrence=examples.occurrence.replace(naming=namings, form=form, identity=identity)
     )
-    kb, others = guess_by_name(kb, examples, names, settings)
-    return guess_by_context(kb, examples[others], names[others], ranker, settings)
+    guessed = []
+    for some in whole_groups(examples.occurrence.document, _EXAMPLES_AT_ONCE):
+        keys = settle(StoredQueries.of(examples[some], kb), kb)
+        guessed.append(as_guessed(examples[some], mentions.name[again[some]], keys, kb))
+    return with_guesses(kb, np.arange(0), concat(guessed), settings)
+
+
+def _are_full(namings: Iterable[Naming]) -> Array:
+    return np.fromiter((naming.fullest.is_full for naming in namings), bool)
+
+
+def _may_be_people(kb: KnowledgeBase, rows: Array) -> Array:
+    """By their types, or else by their names. A known stranger is a person."""
+    types, names = (kb.select(attrgetter(column), rows).tolist() for column in ("type", "name"))
+    return np.array(
+        [
+            type == PERSON if type else not name or is_personal(parse_name(name))
+            for type, name in zip(types, names, strict=True)
+        ],
+        bool,
+    )
 
 
 def _changed_names(before: Entities, after: Entities) -> set[str]:
@@ -173,39 +177,3 @@ def _cut_down(examples: Examples) -> Examples:
         occurrence=examples.occurrence.replace(naming=naming, form=form, identity=identity),
         contexts=Ragged(contexts.offsets, contexts.values.replace(terms=terms)),
     )
-
-
-def _inferred(
-    ranker: Ranker, kb: KnowledgeBase, examples: Examples, names: HashedNames
-) -> Ragged[Guesses]:
-    pairs = _judged(ranker, kb, examples)
-    scores, nil = softmax_with_nil(pairs.logit, pairs.example, len(examples))
-    usable = np.flatnonzero(~pairs.may_be_no_name)
-    # Those who are never named in full make one stranger for each short form.
-    unnamed = np.unique(pairs.example[usable])
-    places = np.r_[pairs.example[usable], unnamed]
-    keys = np.r_[kb.select(lambda entities: entities.key, pairs.row[usable]), names.core[unnamed]]
-    guesses = Guesses(keys, np.r_[scores[usable], nil[unnamed]].astype(np.float32))
-    kept = np.flatnonzero(guesses.probability >= _LEAST_INFERRED)
-    kept = kept[np.argsort(places[kept], kind="stable")]
-    return Ragged.from_owners(places[kept], guesses[kept], len(examples))
-
-
-def _judged(ranker: Ranker, kb: KnowledgeBase, examples: Examples) -> _Judged:
-    if ranker.exit_confidence:  # The vectors are there already.
-        ranker = replace(ranker, exit_confidence=np.array(ALWAYS_ENCODE))
-    of_kind = np.array([f.weight * (f.kind == KIND) for f in features.LEXICAL], np.float32)
-    parts = []
-    for some in whole_groups(examples.occurrence.document, _EXAMPLES_AT_ONCE):
-        judgement = ranker.judge(StoredQueries.of(examples[some], kb), kb)
-        pairs, evidence = judgement.pairs, judgement.pairs.evidence
-        judged = _Judged(
-            example=some[evidence.mention],
-            row=evidence.row,
-            is_stranger=evidence.is_stranger,
-            logit=ranker.calibrated(judgement.logits, evidence.is_stranger),
-            name_odds=pairs.name_odds,
-            may_be_no_name=evidence.over_contenders(pairs.inputs @ of_kind < 0) > 0,
-        )
-        parts.append(judged)
-    return concat(parts)

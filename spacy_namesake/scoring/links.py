@@ -42,16 +42,19 @@ def decide(scores: Scores, mentions: int, kb: KnowledgeBase, threshold: float) -
     bounds = np.searchsorted(scores.mention[shown], np.arange(mentions + 1)).tolist()
     best, second = best_two(scores.mention, scores.score, ranks, mentions)
     is_stranger, is_unsure = (r.tolist() for r in refusals(best, second, scores.nil, threshold))
+    is_tied = refusals(best, second, scores.nil, -np.inf)[1].tolist()
     nil = (best if scores.nil is None else scores.nil).tolist()
+    by_name = slice(None) if scores.is_suggested is None else ~scores.is_suggested
+    is_named = np.bincount(scores.mention[by_name], minlength=mentions).tolist()
 
     links = []
     for mention, (start, end) in enumerate(pairwise(bounds)):
         candidates = tuple(ranked[start:end])
-        if not candidates:
-            links.append(Link(NIL, nil[mention], Reason.NO_CANDIDATE))
+        if not candidates or (is_stranger[mention] and not is_named[mention]):
+            links.append(Link(NIL, nil[mention], Reason.NO_CANDIDATE, candidates))
         elif is_stranger[mention] or is_unsure[mention]:
             reason = Reason.STRANGER if is_stranger[mention] else Reason.BELOW_THRESHOLD
-            links.append(Link(NIL, nil[mention], reason, candidates))
+            links.append(Link(NIL, nil[mention], reason, candidates, is_tied[mention]))
         else:
             links.append(Link(*candidates[0], grounds[entities[start]], candidates))
     return links

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..base.columns import Array, Strings, group_max, slices
-from .features.declaration import Feature
+from ..base.columns import Array, Strings, slices
+from .features.declaration import Feature, starting_weights
 
 # A larger product wakes the BLAS threads, which then spin and starve the encoder's.
 _PAIRS_AT_ONCE = 128
@@ -31,10 +31,15 @@ class Network:
     @classmethod
     def starting(cls, features: Sequence[Feature[Any]]) -> Self:
         """The declared weights, and no hidden units."""
-        weights = np.array([[feature.weight] for feature in features], np.float32)
+        weights = starting_weights(features)[:, None]
         names = Strings.of(feature.name for feature in features)
         bias, neutral = np.zeros(1, np.float32), np.zeros(len(features), np.float32)
         return cls(names, weights, bias, np.zeros(0, np.float32), neutral)
+
+    @property
+    def is_trained(self) -> bool:
+        """Whether labels have given it hidden units."""
+        return len(self.output) > 0
 
     def reading(self, features: Sequence[Feature[Any]]) -> Self:
         """For these inputs. A feature that is new to the network gets its starting weight."""
@@ -49,6 +54,12 @@ class Network:
             weights=np.array(weights, np.float32),
             neutral=np.array([neutral.get(feature.name, 0) for feature in features], np.float32),
         )
+
+    def shifted(self, features: Sequence[Feature[Any]], change: float) -> Self:
+        """With more linear weight on these features."""
+        weights = self.weights.copy()
+        weights[[self.features.tolist().index(feature.name) for feature in features], 0] += change
+        return replace(self, weights=weights)
 
     def logits(self, inputs: Array) -> Array:
         """Each pair's log odds against NIL. `inputs` has the shape (pairs, features)."""
@@ -66,12 +77,3 @@ class Network:
         sums = inputs @ self.weights + self.biases
         hidden = np.tanh(sums[:, 1:])
         return sums[:, 0] + hidden @ self.output, hidden
-
-
-def softmax_with_nil(logits: Array, mention: Array, mentions: int) -> tuple[Array, Array]:
-    """The probability of each pair, and of none of them for each mention, whose logit is 0."""
-    logits = logits.astype(np.float64)
-    highest = group_max(mention, logits, mentions)
-    odds, nil_odds = np.exp(logits - highest[mention]), np.exp(-highest)
-    totals = np.bincount(mention, odds, mentions) + nil_odds
-    return odds / totals[mention], nil_odds / totals

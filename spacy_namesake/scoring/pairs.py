@@ -7,16 +7,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..base.attributes import PERSON, as_type
 from ..base.columns import Array, Ragged, group_max, group_ranks
 from ..kb.index import stranger_keys
 from ..kb.profiles import Profiles
 from ..kb.store import KnowledgeBase
-from ..names import Naming, parse_names, vocabulary
+from ..names import Naming, parse_names
 from . import features
 from .candidates.shortlist import Candidates, shortlist
-from .evidence import Evidence, NameEvidence
-from .features.declaration import NAME, Feature
+from .evidence import Evidence, JointEvidence, NameEvidence
+from .features.counts import SHORT_FORM
+from .features.declaration import NAME, Feature, starting_weights
+from .features.names import commonness
 from .queries import Queries
 
 _STRANGERS_A_NAME = 12
@@ -48,6 +49,7 @@ class Pairs:
         calendar: Array,
         *,
         held_out: bool,
+        reads_examples: bool = True,
         candidates: Candidates | None = None,
     ) -> Self:
         """With `held_out`, each mention meets a KB without the labels of its own document.
@@ -57,7 +59,8 @@ class Pairs:
         if candidates is None:
             candidates = find_candidates(queries, kb, held_out=held_out)
         occurrences = queries.occurrences
-        of_names, odds = _by_name(NameEvidence(candidates, queries.namings, kb))
+        by_name = NameEvidence(candidates, queries.namings, kb)
+        of_names, odds = _by_name(by_name)
 
         # A stranger's name is not stored. It is taken to fit as well as the best candidate's.
         best = np.flatnonzero(group_ranks(candidates.mention, -odds) == 0)
@@ -66,8 +69,10 @@ class Pairs:
         )
         like = np.r_[np.arange(len(candidates)), best[called]]
         mention, row = candidates.mention[like], np.r_[candidates.row, strangers]
-        profiles, profile = Profiles.apart_from(
-            kb, row, occurrences.document[mention], labels_too=held_out
+        profiles, profile = (
+            Profiles.apart_from(kb, row, occurrences.document[mention], labels_too=held_out)
+            if reads_examples
+            else Profiles.as_listed(kb, row)
         )
         is_stranger = np.arange(len(row)) >= len(candidates)
         is_seen = profiles.total(profiles.column(attrgetter("count")))[profile] > 0
@@ -85,6 +90,7 @@ class Pairs:
             row=row[kept],
             is_stranger=is_stranger,
             is_contender=odds[like] >= highest[mention] - _CONTENDING_RANGE,
+            commonness=commonness(by_name)[like],
             name_stems=Ragged.from_lengths(
                 candidates.name_stems.lengths[like] * ~is_stranger, stems.values
             ),
@@ -92,7 +98,10 @@ class Pairs:
             profile=profile[kept],
         )
         inputs = np.hstack([of_names[like], measured(features.OF_WORDS, evidence)])
-        return cls(evidence, inputs, odds[like])
+        inputs[is_stranger, features.LEXICAL.index(SHORT_FORM)] = 0
+        so_far = features.OF_NAMES + features.OF_WORDS
+        joint = JointEvidence(evidence, inputs @ starting_weights(so_far))
+        return cls(evidence, np.hstack([inputs, measured(features.JOINT, joint)]), odds[like])
 
     def __len__(self) -> int:
         return len(self.inputs)
@@ -128,31 +137,15 @@ def fitting_names(namings: Iterable[Naming], kb: KnowledgeBase) -> tuple[Array, 
     return candidates.mention[fits], candidates.row[fits]
 
 
-def is_no_name(namings: Iterable[Naming]) -> Array:
-    """1 for mentions like "your mother" and "B.", which may mean any entity, or else 0."""
-    return np.fromiter(map(_is_no_name, namings), np.int64)
-
-
-def _is_no_name(naming: Naming) -> bool:
-    name, text, language = naming.name, naming.name.text, naming.language
-    if naming.label and as_type(naming.label) != PERSON:
-        return False  # Things are often named by ordinary words.
-    are_ordinary = all(
-        vocabulary.is_word(word, language) or vocabulary.is_capitalised_noun(word, language)
-        for word in name.words
-    )
-    return name.is_abbreviated or are_ordinary or (text[:1].islower() and not text.islower())
-
-
 def _by_name(evidence: NameEvidence) -> tuple[Array, Array]:
     """The features of the names, and the log odds by their starting weights."""
     inputs = measured(features.OF_NAMES, evidence)
     is_of_name = np.array([feature.kind == NAME for feature in features.OF_NAMES])
     inputs[evidence.candidates.is_given[:, None] & is_of_name] *= _GIVEN_NAME_SHARE
-    return inputs, inputs @ np.array([feature.weight for feature in features.OF_NAMES], np.float32)
+    return inputs, inputs @ starting_weights(features.OF_NAMES)
 
 
-def measured(declared: Sequence[Feature[Any]], evidence: Evidence | NameEvidence) -> Array:
+def measured(declared: Sequence[Feature[Any]], evidence: object) -> Array:
     return np.array([feature.measure(evidence) for feature in declared], np.float32).T
 
 

@@ -5,21 +5,27 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy.special import expit, logit
 
-from ..base.columns import Array, flatten, group_max, unflatten
+from ..base.columns import Array, flatten, group_max, unflatten, unique_pairs
 from ..kb.store import KnowledgeBase
-from ..records import SURE
 from ..settings import Settings
 from . import features
 from .base import Scorer, Scores
-from .features.names import UNIQUE
-from .network import Network, softmax_with_nil
-from .pairs import Pairs, is_no_name
+from .features.counts import OPEN_TO_STRANGERS
+from .network import Network
+from .pairs import Pairs
+from .probabilities import answer_probabilities
 from .queries import Queries
+from .unknown import suggestions, wordings
 
 NEVER_ENCODE, ALWAYS_ENCODE = 0.0, 2.0
-# How often a mention that no candidate fits is a stranger's, before any is seen: a name, and not.
-_UNKNOWN_PRIOR = 0.95, 0.7
+UNKNOWN_STRANGER_RATE = 0.5
+"""How often a short form is a stranger's, while nothing shows it."""
+# For each `Wording`: how many times as likely a stranger is to fit no candidate as an entity is.
+_UNFITTING = 40, 8, 1
+# However common strangers are, "your mother" may be on the list.
+_SUREST_UNFITTING = 1, 1, 0.8
 
 
 @dataclass(frozen=True)
@@ -42,19 +48,21 @@ class Ranker(Scorer):
     exit_confidence: Array
     """A mention is encoded if the lexical network is less sure of it than this. A scalar."""
     unknown_is_nil: Array
-    """How often a mention that no candidate fits is a stranger's. Shape (2,): see `is_no_name`."""
+    """How often a mention that no candidate fits is a stranger's. A value a `Wording`."""
     calibration: Array
     """What a dev set says to multiply the log odds by, and to add to an entity's. Shape (2,)."""
     calendar: Array
     """The dates of a sample of the documents that were learned from, as years."""
 
     @classmethod
-    def untrained(cls, settings: Settings) -> Self:
+    def untrained(cls, settings: Settings, stranger_rate: float = UNKNOWN_STRANGER_RATE) -> Self:
+        """The starting weights, for a collection in which strangers are so common."""
+        level = -logit(stranger_rate)
         return cls(
-            lexical=Network.starting(features.LEXICAL),
-            full=Network.starting(features.ALL),
+            lexical=Network.starting(features.LEXICAL).shifted(OPEN_TO_STRANGERS, level),
+            full=Network.starting(features.ALL).shifted(OPEN_TO_STRANGERS, level),
             exit_confidence=np.array(ALWAYS_ENCODE if settings.encoder.context else NEVER_ENCODE),
-            unknown_is_nil=np.array(_UNKNOWN_PRIOR),
+            unknown_is_nil=expit(np.log(_UNFITTING) - level).clip(max=_SUREST_UNFITTING),
             calibration=np.array([1.0, 0.0]),
             calendar=np.zeros(0, np.float32),
         )
@@ -69,34 +77,25 @@ class Ranker(Scorer):
         return flatten(self, "scorer")
 
     def score(self, seen: Queries, kb: KnowledgeBase, *, held_out: bool = False) -> Scores:
-        judgement = self.judge(seen, kb, held_out=held_out)
-        evidence = judgement.pairs.evidence
-        mention, is_entity = evidence.mention, ~evidence.is_stranger
-        logits = self.calibrated(judgement.logits, evidence.is_stranger)
-        scores, nil = answer_probabilities(logits, mention, evidence.is_stranger, len(seen))
-        unknown = judgement.pairs.unknown
-        nil[unknown] *= self.unknown_is_nil[is_no_name(seen.namings[i] for i in unknown)]
-        return Scores(mention[is_entity], evidence.row[is_entity], scores[is_entity], nil)
+        return self._scores(self.judge(seen, kb, held_out=held_out))[0]
 
     def factors(self, seen: Queries, kb: KnowledgeBase) -> Mapping[str, Array]:
         """How far the log odds would fall without each kind of evidence."""
         judgement = self.judge(seen, kb)
         pairs, kinds = judgement.pairs, np.array([feature.kind for feature in features.ALL])
-        factors = {}
+        judged, factors = self._scores(judgement)[1], {}
         for kind in dict.fromkeys(kinds.tolist()):
             without = self.lexical.without(pairs.inputs, kinds == kind)
             without[judgement.encoded] = self.full.without(judgement.encoded_inputs, kinds == kind)
             effects = (judgement.logits - without) * self.calibration[0]
-            factors[kind] = effects[~pairs.evidence.is_stranger]
+            factors[kind] = np.append(effects, 0)[judged]
         return factors
 
     def judge(self, seen: Queries, kb: KnowledgeBase, *, held_out: bool = False) -> Judgement:
         """The lexical network's log odds, and the full one's for the chains that it leaves open."""
         pairs = Pairs.of(seen, kb, self.calendar, held_out=held_out)
         evidence, logits = pairs.evidence, self.lexical.logits(pairs.inputs)
-        sureness = self.sureness(
-            logits, pairs.inputs, evidence.mention, evidence.is_stranger, evidence.chain
-        )
+        sureness = self.sureness(logits, evidence.mention, evidence.is_stranger, evidence.chain)
         encoded = np.flatnonzero(sureness < self.exit_confidence)
         inputs = np.zeros((0, len(features.ALL)), np.float32)
         if len(encoded):
@@ -104,26 +103,33 @@ class Ranker(Scorer):
             logits[encoded] = self.full.logits(inputs)
         return Judgement(pairs, logits, encoded, inputs)
 
-    def sureness(
-        self, logits: Array, inputs: Array, mention: Array, is_stranger: Array, chain: Array
-    ) -> Array:
+    def sureness(self, logits: Array, mention: Array, is_stranger: Array, chain: Array) -> Array:
         """For each pair, how sure the lexical `logits` are of the least certain in its chain."""
         mentions, logits = mention.max(initial=0) + 1, self.calibrated(logits, is_stranger)
         scores, nil = answer_probabilities(logits, mention, is_stranger, mentions)
         confidence = np.maximum(group_max(mention, scores, mentions), nil)[mention]
-        least = -group_max(chain, -confidence, chain.max(initial=0) + 1, empty=-1)[chain]
-        # Such a name carries a link by itself, and only the encoder sees a contradiction.
-        unique = chain[inputs[:, features.LEXICAL.index(UNIQUE)] > 0]
-        return np.where(np.isin(chain, unique) & (least < SURE), 0, least)
+        return -group_max(chain, -confidence, chain.max(initial=0) + 1, empty=-1)[chain]
+
+    def _scores(self, judgement: Judgement) -> tuple[Scores, Array]:
+        """With each pair's place in the judgement, or -1 if its candidate is only suggested."""
+        evidence, unknown = judgement.pairs.evidence, judgement.pairs.unknown
+        seen, named = evidence.queries, np.flatnonzero(~evidence.is_stranger)
+        logits = self.calibrated(judgement.logits, evidence.is_stranger)
+        score, nil = answer_probabilities(logits, evidence.mention, evidence.is_stranger, len(seen))
+        scores = Scores(evidence.mention[named], evidence.row[named], score[named], nil)
+        if not len(unknown):
+            return scores, named
+        wording = wordings(seen.namings[mention] for mention in unknown.tolist())
+        unlisted = np.zeros(len(seen))
+        unlisted[unknown] = nil[unknown] * (1 - self.unknown_is_nil[wording])
+        more = suggestions(seen, evidence.kb, scores, unknown, wording)
+        mention, row, pair = unique_pairs(
+            np.r_[scores.mention, more.mention], np.r_[scores.row, more.row]
+        )
+        score = np.bincount(pair, np.r_[scores.score, more.score * unlisted[more.mention]])
+        judged = group_max(pair[: len(named)], named, len(mention), empty=-1)
+        return Scores(mention, row, score, nil - unlisted, is_suggested=judged < 0), judged
 
     def calibrated(self, logits: Array, is_stranger: Array) -> Array:
         stretch, shift = self.calibration
         return logits * stretch + shift * ~is_stranger
-
-
-def answer_probabilities(
-    logits: Array, mention: Array, is_stranger: Array, mentions: int
-) -> tuple[Array, Array]:
-    """Of each pair, and of NIL for each mention: of a known stranger, or of a new one."""
-    scores, nil = softmax_with_nil(logits, mention, mentions)
-    return scores * ~is_stranger, nil + np.bincount(mention, scores * is_stranger, mentions)

@@ -4,7 +4,8 @@ import numpy as np
 
 from ..base.columns import Array, group_max, group_ranks
 from ..scoring.links import best_two, refusals
-from ..scoring.ranker import Ranker, answer_probabilities
+from ..scoring.probabilities import answer_probabilities
+from ..scoring.ranker import Ranker
 from ..settings import ScorerSettings
 from .samples import Samples
 
@@ -21,9 +22,8 @@ def exit_confidence(ranker: Ranker, samples: Samples, settings: ScorerSettings) 
         network.logits(choices.inputs[:, : len(network.weights)])
         for network in (ranker.lexical, ranker.full)
     )
-    confidence = ranker.sureness(
-        early, choices.inputs, mention, choices.is_stranger, samples.chain[mention]
-    )[samples.choices.offsets[:-1]]
+    confidence = ranker.sureness(early, mention, choices.is_stranger, samples.chain[mention])
+    confidence = confidence[samples.choices.offsets[:-1]]
     right_early, right_late = (
         _are_right(ranker.calibrated(logits, choices.is_stranger), samples, settings.threshold)
         for logits in (early, late)

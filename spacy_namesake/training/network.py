@@ -11,7 +11,8 @@ from threadpoolctl import threadpool_limits
 
 from ..base.columns import Array, slices
 from ..scoring.features.declaration import Feature
-from ..scoring.network import Network, softmax_with_nil
+from ..scoring.network import Network
+from ..scoring.probabilities import softmax_with_nil
 from .samples import Samples
 
 _HIDDEN = 8
@@ -119,9 +120,8 @@ def fit_network(
     *,
     penalty: float,
     rng: np.random.Generator,
-    fixed: int = 0,
 ) -> Network:
-    """The network that minimises the `Objective`. The first `fixed` features keep their weights."""
+    """The network that minimises the `Objective`."""
     scales = np.array([feature.step for feature in features], np.float32)
     objective = Objective(samples, inputs, prior, scales, penalty)
     bounds = np.full((objective.size, 2), [-np.inf, np.inf])
@@ -129,7 +129,6 @@ def fit_network(
     signs, to_zero = np.array([f.sign for f in features]), -prior.weights[:, 0] * scales
     linear[signs > 0, 0] = np.minimum(to_zero[signs > 0], 0)
     linear[signs < 0, 1] = np.maximum(to_zero[signs < 0], 0)
-    linear[:fixed] = 0
     start = rng.normal(scale=_FIRST_STEP, size=objective.size).clip(*bounds.T)
     # NumPy and SciPy each bring a BLAS, whose idle threads would take the other's cores.
     with threadpool_limits(1, "blas"):

@@ -1,32 +1,33 @@
-"""Train the ranker: from its starting weights, on the texts' full names, then on the labels."""
+"""Train the ranker: estimate how common strangers are, and fit the weights to the labels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from ..base.columns import Array, concat
-from ..kb.examples import Source
+from ..kb.examples import Source, is_labelled
 from ..kb.rows import Part
 from ..kb.store import KnowledgeBase
 from ..linker import Linker, batched
 from ..records import Document
 from ..scoring import features
 from ..scoring.network import Network
-from ..scoring.ranker import (
-    Ranker,
-)
+from ..scoring.ranker import UNKNOWN_STRANGER_RATE, Ranker
+from ..scoring.unknown import Wording
 from ..text.batch import Batch
 from . import weights
 from .early_exit import FEWEST_SAMPLES, exit_confidence
 from .network import fit_calibration
-from .samples import count_unknown, make_samples, samples_of
+from .samples import TrainingSet, count_unknown, make_samples, samples_of
 
 # The earlier share of strangers among the mentions that no candidate fits counts as so many.
 _UNKNOWN_PRIOR_WEIGHT = 10
 # So many dates show when documents were written, from the examples of so many entities.
-_CALENDAR_DATES, _CALENDAR_ENTITIES = 256, 20_000
+_CALENDAR_DATES, _SURVEYED_ENTITIES = 256, 20_000
+# Strangers often go unlabelled, and are seldom named in full.
+_LEAST_STRANGER_RATE = 0.12
 
 
 untrained = Ranker.untrained
@@ -37,41 +38,23 @@ def fit(linker: Linker, part: Part | None = None) -> Ranker:
     kb, settings, earlier = linker.kb, linker.settings, linker.scorer
     assert isinstance(earlier, Ranker)
     rng, encodes = np.random.default_rng(settings.seed), settings.encoder.context
-    calendar, has_sums = _survey(kb)
+    calendar, stranger_rate, has_sums = _survey(kb)
     # Summed examples cannot be trained on again, so the ranker that knew them is the start.
-    start = earlier if has_sums else replace(untrained(settings), calibration=earlier.calibration)
-    samples = partial(make_samples, kb, calendar, encodes=encodes, rng=rng)
-    named = samples([Source.NAMED], makes_strangers=False)
-    is_pretrained = bool(named and weights.can_train(named.samples) and not has_sums)
-    # Texts have shown how common strangers are. Else they may just have gone unlabelled.
-    labelled = samples([Source.ANSWERED, Source.LABELLED], makes_strangers=not is_pretrained)
-
-    def trained(network: Network, declared: weights.Features) -> Network:
-        if named and is_pretrained:
-            network = weights.on_full_names(network, named.samples, declared, rng)
-        if labelled and (
-            weights.can_train(labelled.samples) or (is_pretrained and len(labelled.samples))
-        ):
-            return weights.on_labels(network, labelled, declared, rng)
-        if labelled and not (has_sums or is_pretrained):
-            return weights.at_their_level(network, labelled.samples, declared)
-        return network
-
-    lexical = trained(start.lexical, features.LEXICAL)
-    full = trained(start.full, features.ALL) if encodes else start.full
-    ranker = replace(start, lexical=lexical, full=full, calendar=calendar)
-    if named and not has_sums:
-        # What is no name is as likely a stranger's as a short form is.
-        strangers = np.array([[0, len(named.samples)], [0, named.samples.is_stranger.sum()]])
-        ranker = replace(ranker, unknown_is_nil=_blend(ranker.unknown_is_nil, strangers))
-    if labelled:
+    start = replace(untrained(settings, stranger_rate), calibration=earlier.calibration)
+    start = earlier if has_sums else start
+    samples = partial(make_samples, kb, calendar, stranger_rate, encodes=encodes, rng=rng)
+    ranker = replace(start, calendar=calendar)
+    if labelled := samples([Source.ANSWERED, Source.LABELLED]):
         ranker = replace(ranker, unknown_is_nil=_blend(ranker.unknown_is_nil, labelled.unknown))
-    enough = [
-        c.samples for c in (labelled, named) if c and c.samples.weight.sum() >= FEWEST_SAMPLES
-    ]
-    if encodes and settings.scorer.exit_cost and enough:
-        confidence = exit_confidence(ranker, enough[0], settings.scorer)
-        ranker = replace(ranker, exit_confidence=np.array(confidence))
+        if weights.can_train(labelled.samples):
+            ranker = _refitted(ranker, partial(weights.on_labels, data=labelled, rng=rng), encodes)
+        elif not (has_sums or kb.texts):
+            ranker = _refitted(ranker, partial(weights.on_few_labels, data=labelled), encodes)
+    if encodes and settings.scorer.exit_cost:
+        held_out = labelled if _suffices(labelled) else samples([Source.NAMED])
+        if held_out and _suffices(held_out):
+            confidence = exit_confidence(ranker, held_out.samples, settings.scorer)
+            ranker = replace(ranker, exit_confidence=np.array(confidence))
     return ranker
 
 
@@ -79,7 +62,7 @@ def calibrate(linker: Linker, dev: Sequence[Document]) -> Linker:
     """Fit the probabilities to `dev`, which knows best how common strangers are."""
     ranker, kb = linker.scorer, linker.kb
     assert isinstance(ranker, Ranker)
-    parts, logits, unknown = [], [], np.zeros((2, 2))
+    parts, logits, unknown = [], [], np.zeros((2, len(Wording)))
     for documents in batched(dev, lambda document: document):
         batch = Batch.of(documents)
         judgement = ranker.judge(linker.observer.observe(batch), kb, held_out=True)
@@ -96,15 +79,33 @@ def calibrate(linker: Linker, dev: Sequence[Document]) -> Linker:
     return replace(linker, scorer=calibrated)
 
 
-def _survey(kb: KnowledgeBase) -> tuple[Array, bool]:
-    """A sample of the examples' dates, and whether the KB holds summed examples."""
+def _refitted(ranker: Ranker, fit: Callable[..., Network], encodes: bool) -> Ranker:
+    lexical = fit(ranker.lexical, declared=features.LEXICAL)
+    full = fit(ranker.full, declared=features.ALL) if encodes else ranker.full
+    return replace(ranker, lexical=lexical, full=full)
+
+
+def _survey(kb: KnowledgeBase) -> tuple[Array, float, bool]:
+    """A sample of the examples' dates, the rate of strangers, and whether any are summed."""
     rows = kb.stored_rows
-    rows = rows[np.argsort(kb.select(lambda entities: entities.key, rows))[:_CALENDAR_ENTITIES]]
-    examples = kb.examples_of(rows).values
-    years = kb.of_examples(lambda each: each.occurrence.year, examples)
+    rows = rows[np.argsort(kb.select(lambda entities: entities.key, rows))[:_SURVEYED_ENTITIES]]
+    examples = kb.examples_of(rows)
+    years = kb.of_examples(lambda each: each.occurrence.year, examples.values)
     years = np.sort(years[~np.isnan(years)])
-    sources = kb.of_examples(lambda each: each.source, examples)
-    return years[:: len(years) // _CALENDAR_DATES + 1], bool((sources == Source.SUMMED).any())
+    sources = kb.of_examples(lambda each: each.source, examples.values)
+    is_known = is_labelled(sources) | (sources == Source.NAMED)
+    documents = kb.of_examples(lambda each: each.documents, examples.values) * is_known
+    strangers = documents @ kb.select(lambda entities: entities.is_stranger, rows)[examples.owners]
+    rate = _blend(np.array(UNKNOWN_STRANGER_RATE), np.array([documents.sum(), strangers]))
+    return (
+        years[:: len(years) // _CALENDAR_DATES + 1],
+        max(float(rate), _LEAST_STRANGER_RATE),
+        bool((sources == Source.SUMMED).any()),
+    )
+
+
+def _suffices(data: TrainingSet | None) -> bool:
+    return data is not None and data.samples.weight.sum() >= FEWEST_SAMPLES
 
 
 def _blend(prior: Array, counts: Array) -> Array:

@@ -15,14 +15,13 @@ from ..base.columns import Array, Ragged, Table, concat, group_max, whole_groups
 from ..kb.examples import Source
 from ..kb.store import KnowledgeBase
 from ..scoring.candidates.shortlist import Candidates
-from ..scoring.pairs import Pairs, find_candidates, is_no_name
+from ..scoring.pairs import Pairs, find_candidates
 from ..scoring.queries import StoredQueries
+from ..scoring.unknown import Wording, wordings
 
 # These bound the time and memory of a fit. More samples than this change little.
 _MOST_EXAMPLES, _MOST_PAIRS, _MOST_ENTITIES = 20_000, 200_000, 20_000
 _EXAMPLES_AT_ONCE = 4000
-# Where strangers are not labelled, they are assumed to have this share of the mentions.
-_STRANGER_SHARE = 0.12
 # Hiding rivals too keeps the length of a candidate list from giving the answer away.
 _HIDDEN_RIVALS = 0.05
 # A name with these log odds is as often a stranger's as the KB's, and a rarer one less often.
@@ -72,10 +71,10 @@ class TrainingSet:
 def make_samples(
     kb: KnowledgeBase,
     calendar: Array,
+    stranger_rate: float,
     sources: Sequence[Source],
     *,
     encodes: bool,
-    makes_strangers: bool,
     rng: np.random.Generator,
 ) -> TrainingSet | None:
     """From the examples of these sources, if there are any. `encodes` adds encoder features."""
@@ -88,16 +87,14 @@ def make_samples(
     is_only_here = kb.select(attrgetter("documents"), rows) < 1.5
     is_only_here &= kb.select(attrgetter("details"), rows).lengths == 0
     parts: list[Samples] = []
-    unknown = np.zeros((2, 2))
+    unknown = np.zeros((2, len(Wording)))
     for some in whole_groups(occurrences.document, _EXAMPLES_AT_ONCE):
         queries = StoredQueries.of(kb.of_examples(lambda each: each, numbers[some]), kb)
         sampler = _Sampler(kb, calendar, queries, rows[some], encodes)
         if Source.NAMED in sources:
             made = [sampler.of_short_forms()]
         else:
-            made = sampler.of_labels(
-                max(_STRANGER_SHARE - is_stranger.mean(), 0) * makes_strangers, rng
-            )
+            made = sampler.of_labels(max(stranger_rate - is_stranger.mean(), 0), rng)
         unknown += count_unknown(made[0][0], (is_only_here | is_stranger)[some], np.ones(len(some)))
         for _, samples in made:
             parts.append(samples.replace(chain=samples.chain + len(parts) * _MOST_EXAMPLES))
@@ -119,13 +116,15 @@ def samples_of(pairs: Pairs, inputs: Array, right_rows: Array, weight: Array) ->
 
 
 def count_unknown(pairs: Pairs, is_stranger: Array, weight: Array) -> Array:
-    """How many mentions no candidate fits, then how many of those are strangers. Shape (2, 2).
+    """How many mentions no candidate fits, then how many of those are strangers.
 
-    The columns are the values of `is_no_name`. The arrays have a row a mention.
+    There is a column for each `Wording`. The arrays have a row a mention.
     """
     unknown, namings = pairs.unknown, pairs.evidence.queries.namings
-    kind = is_no_name(namings[mention] for mention in unknown)
-    return np.array([np.bincount(kind, w[unknown], 2) for w in (weight, weight * is_stranger)])
+    kind = wordings(namings[mention] for mention in unknown)
+    return np.array(
+        [np.bincount(kind, w[unknown], len(Wording)) for w in (weight, weight * is_stranger)]
+    )
 
 
 @dataclass(frozen=True)

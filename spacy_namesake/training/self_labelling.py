@@ -1,12 +1,13 @@
 """Learn from texts that have no labels: read their mentions, guess them, and fit the ranker."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from ..base.columns import Array, concat, group_ranks
+from ..base.columns import concat, group_ranks
 from ..base.progress import progress
-from ..kb.examples import Examples, Source
+from ..kb.examples import Source
 from ..kb.guesses import refreshed, with_guesses
 from ..kb.labels import are_superseded
 from ..kb.rows import as_examples
@@ -15,7 +16,7 @@ from ..kb.summary import SelfLabelling
 from ..kb.texts import HashedNames, Texts, Unlabelled
 from ..linker import Linker, batched
 from ..reading.observation import name_hashes
-from ..scoring.guessing import guess_by_context, guess_by_name
+from ..scoring.guessing import as_guessed, settle
 from ..text.batch import Batch
 from . import ranker as trainer
 from .sampling import Sample
@@ -27,18 +28,11 @@ _MENTIONS_A_CHAIN = 2
 def self_label(linker: Linker, sample: Sample) -> tuple[Linker, SelfLabelling]:
     """The linker with the sample's mentions as examples, in the place of those texts' earlier."""
     settings, kb = linker.settings, _without_earlier(linker, sample)
-    examples, has_bearer = _read(replace(linker, kb=kb), sample)
-    names = HashedNames.of(examples.occurrence)
-    known, unknown = np.flatnonzero(has_bearer), np.flatnonzero(~has_bearer)
-    # A name that nobody bears waits for an entity that is added later.
-    waiting = Unlabelled.unguessed(examples[unknown], names[unknown])
-    kb = with_guesses(kb, np.arange(0), waiting, settings)
-    examples, names = examples[known], names[known]
     start = len(kb.texts.mentions) if kb.texts else 0
-    kb, others = guess_by_name(kb, examples, names, settings)
-    ranker = trainer.fit(replace(linker, kb=kb))
-    kb = guess_by_context(kb, examples[others], names[others], ranker, settings)
-    return replace(linker, kb=kb, scorer=ranker), _summary(kb, start, sample)
+    if read := [*_read(replace(linker, kb=kb), sample)]:
+        kb = with_guesses(kb, np.arange(0), concat(read), settings)
+    linker = replace(linker, kb=kb)
+    return replace(linker, scorer=trainer.fit(linker)), _summary(kb, start, sample)
 
 
 def _without_earlier(linker: Linker, sample: Sample) -> KnowledgeBase:
@@ -57,26 +51,27 @@ def _without_earlier(linker: Linker, sample: Sample) -> KnowledgeBase:
     return with_guesses(kb, goes, mentions[np.arange(0)], linker.settings)
 
 
-def _read(linker: Linker, sample: Sample) -> tuple[Examples, Array]:
-    """Some mentions of each chain that has no label, and whether the KB has the surname of each.
+def _read(linker: Linker, sample: Sample) -> Iterator[Unlabelled]:
+    """Some mentions of each chain that has no label, weighted by how much they stand for.
 
-    They are weighted by how much they stand for. Only those that it has are worth encoding.
+    A full name that is not settled is kept for an entity that may be added later.
     """
-    parts, has_bearer = [linker.kb.of_examples(lambda each: each, np.arange(0))], [np.arange(0) > 0]
     for documents in progress(list(batched(sample.documents, lambda d: d)), "Reading"):
         seen = linker.observer.observe(Batch.of(documents))
+        keys, is_full = settle(seen, linker.kb), [n.fullest.is_full for n in seen.namings]
         # A short form's context is the better example of a short form's.
         turn = group_ranks(seen.chain, seen.occurrences.naming.antecedent.lengths == 0)
         has_label = are_superseded(linker.kb, seen.places, seen.occurrences.chain)
-        rows = np.flatnonzero((turn < _MENTIONS_A_CHAIN) & ~has_label)
+        rows = np.flatnonzero((turn < _MENTIONS_A_CHAIN) & ~has_label & ((keys > 0) | is_full))
         surnames = name_hashes(seen.namings)[2][rows].tolist()
-        has_bearer.append(np.array([surname in sample.weights for surname in surnames], bool))
-        vectors = seen.vectors(rows[has_bearer[-1]])[rows]
+        # Only the surnames that somebody bears are worth the encoder's time.
+        has_bearer = np.array([surname in sample.weights for surname in surnames], bool)
+        vectors = seen.vectors(rows[has_bearer])[rows]
         share = 1 / np.bincount(seen.chain[rows]).astype(np.float32)[seen.chain[rows]]
         counts = share * np.array([sample.weights.get(s, 1) for s in surnames], np.float32)
         examples = as_examples(seen, rows, rows, Source.INFERRED, vectors)
-        parts.append(examples.replace(count=counts, documents=counts, weight=np.sqrt(share)))
-    return concat(parts), np.concatenate(has_bearer)
+        examples = examples.replace(count=counts, documents=counts, weight=np.sqrt(share))
+        yield as_guessed(examples, HashedNames.of(examples.occurrence), keys[rows], linker.kb)
 
 
 def _summary(kb: KnowledgeBase, start: int, sample: Sample) -> SelfLabelling:

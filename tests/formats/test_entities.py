@@ -121,9 +121,23 @@ def test_every_column_is_accounted_for(write):
 @pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "a.jsonl"])
 def test_every_field_is_written(tmp_path, name):
     full = Entity("a", "=A", ["x; y", "z|"], "D", "", "Film", "f", "-44", "1848-11", 3.5, ["007"])
+    full = replace(full, latitude=-33.9, longitude=0)
     entities = [replace(full, extra={"Party": "Whig"}), Entity("b", "B", ["x; y"])]
     write_entities(tmp_path / name, entities)
     assert read_entities(tmp_path / name) == entities
+
+
+def test_a_gazetteers_columns(write):
+    lines = [
+        "id;name;Population;Lat;Long",
+        "1;Marlow;4 662;34,65;-97,96",
+        """2;Nelson;;41°18'S;173° 15' E""",
+        "3;Nowhere;;5712345;",
+    ]
+    listing = read_entity_list(write("a.csv", "\n".join(lines)))
+    facts = [(e.popularity, e.latitude, e.longitude) for e in listing.entities]
+    assert facts == [(4662, 34.65, -97.96), (None, -41.3, 173.25), (None, None, None)]
+    assert "'5712345' is not a number of degrees from -90 to 90" in listing.columns
 
 
 def test_a_name_in_parts_and_keys_in_any_case(write):

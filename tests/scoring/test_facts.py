@@ -52,6 +52,7 @@ def test_two_that_nothing_tells_apart_are_not_linked_by_chance(marked):
     linker = build([], Settings.load("fast"), entities=entities)[0]
     (link,) = next(linker.link([marked("{Ingeborg Valtersdottir} came.")]))
     assert (link.entity, link.reason, len(link.candidates)) == (NIL, "below_threshold", 2)
+    assert link.contender is None
 
 
 def test_the_dead_are_written_about_and_the_unborn_are_not(marked):

@@ -3,7 +3,7 @@ import pytest
 
 from spacy_namesake.scoring.base import Scores
 from spacy_namesake.scoring.links import MAX_CANDIDATES, decide
-from spacy_namesake.scoring.network import softmax_with_nil
+from spacy_namesake.scoring.probabilities import softmax_with_nil
 
 
 def test_softmax_shares_probability_with_nil():

@@ -85,7 +85,7 @@ def test_a_label_takes_the_place_of_a_guess_and_survives_learning_again(taught, 
     def documents(linker):
         return linker.kb.select(lambda e: e.documents, linker.kb.find(["ships", "grain"])).tolist()
 
-    markup = "At the harbour {Marlowe|%s} asked about the tonnage of the steamers."
+    markup = "At the harbour {Edith Marlowe|%s} asked about the tonnage of the steamers."
     more = [*texts, marked(markup % "")]
     guessed = learn(taught[0], [], texts=lambda _: more)[0]
     once = learn(guessed, [marked(markup % "grain")])[0]
@@ -189,3 +189,37 @@ def test_merging_hands_the_guesses_over_and_removing_leaves_no_name(texts, marke
     assert answer(merged, marked("Then {Marlowe} asked about the barley harvest.")) == "ships"
     emptied = merged.add(entities=[Entity("bo", "Bo Lind")])[0].remove(["ships"])
     assert b"Marlowe" not in b"".join(array.tobytes() for _, array in emptied.arrays())
+
+
+@pytest.mark.parametrize("name", ["Mr. Crowther", "Hamas"])
+def test_a_listed_name_that_is_never_spelt_out_is_not_lost_to_a_guess(marked, name):
+    entities = [Entity("listed", name), *LISTED]
+    texts = [marked(f"On day {n} we heard from {{{name}}} again.", f"{n}") for n in range(30)]
+    linker = build([], FAST, entities=entities, texts=lambda _: texts)[0]
+    assert {answer(linker, text) for text in texts} == {"listed"}
+
+
+def test_a_full_name_that_two_entities_bear_settles_nothing(marked):
+    twins = [Entity(id, "Edith Marlowe") for id in "ab"]
+    texts = [marked(f"Note {n}: {{Edith Marlowe}} called.", f"{n}") for n in range(5)]
+    assert build([], FAST, entities=twins, texts=lambda _: texts)[1].taught.entities == 0
+
+
+def test_repeating_a_doubtful_name_makes_it_no_surer(marked):
+    entities = [replace(LISTED[0], popularity=9), replace(LISTED[1], popularity=3)]
+    texts = [marked(f"On day {n} {{Marlowe}} spoke of the harbour.", f"{n}") for n in range(30)]
+    before, after = (
+        next(build([], FAST, entities=entities, texts=own)[0].link(texts[:1]))[0].candidates
+        for own in (None, lambda _: texts)
+    )
+    assert dict(after) == pytest.approx(dict(before), abs=0.01)
+
+
+def test_the_collection_shows_how_often_a_surname_is_a_strangers(marked):
+    def chance(full_name):
+        texts = [marked(f"Note {n}: {{{full_name}}} called.", f"{n}") for n in range(60)]
+        entities = [*LISTED, Entity("k", "Karl Lindqvist")]
+        linker = build([], FAST, entities=entities, texts=lambda _: texts)[0]
+        return next(linker.link([marked("We wrote to {Lindqvist}.")]))[0].candidates[0][1]
+
+    assert chance("Edith Marlowe") > 0.9 > 0.5 > chance("Gideon Marlowe")

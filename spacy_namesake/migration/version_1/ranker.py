@@ -12,7 +12,9 @@ from ...scoring.features.contexts import NEUTRAL_MEANING, NEUTRAL_WORDS
 from ...scoring.features.declaration import Feature
 from ...scoring.network import Network
 from ...scoring.ranker import Ranker
+from ...scoring.unknown import Wording
 from ...settings import Settings
+from ..network import translated
 
 _ORDER = [
     "same_name",
@@ -60,7 +62,7 @@ _ORDER = [
     "first token",
     "pooled context",
 ]
-# What a feature of format 1 was, where the present one of its name is 0.
+# What a feature of format 1 was, where format 2's is 0.
 _ZEROS = {
     "share of mentions": 0.5,
     "scarcity": 1.0,
@@ -68,18 +70,6 @@ _ZEROS = {
     **dict.fromkeys(("nearby", "passage", "pooled nearby"), NEUTRAL_WORDS),
     **dict.fromkeys(("context", "pooled context"), NEUTRAL_MEANING),
 }
-# These say again what the old features were fitted to say, so their starting weights would count
-# it twice.
-_COUNTED_ALREADY = (
-    "its own word",
-    "rarity of a full name",
-    "rarity of a word",
-    "rarity of a shared name",
-    "unique name",
-    "common name, described",
-    "well known",
-    "share of documents",
-)
 _PRESET_THRESHOLD = 0.4
 # Format 1's passages had more terms to share, and its chains were longer.
 _SHIFT = 0.25
@@ -90,7 +80,7 @@ def upgraded(arrays: Mapping[str, Array]) -> dict[str, Array]:
         lexical=_network(arrays, "scorer.lexical", features.LEXICAL),
         full=_network(arrays, "scorer.full", features.ALL),
         exit_confidence=arrays["scorer.exit_confidence"],
-        unknown_is_nil=np.full(2, arrays["scorer.unknown_is_nil"]),
+        unknown_is_nil=np.full(len(Wording), arrays["scorer.unknown_is_nil"]),
         calibration=np.array([1.0, 0.0]),
         calendar=np.zeros(0, np.float32),
     )
@@ -107,18 +97,8 @@ def _network(arrays: Mapping[str, Array], name: str, declared: Sequence[Feature[
     centre, weights, biases, output = (
         arrays[f"{name}.{part}"] for part in ("centre", "weights", "biases", "output")
     )
-    if not len(output):  # It never learned from the user's examples.
-        return Network.starting(declared)
-    old, present = _ORDER[: len(centre)], {feature.name for feature in declared}
-    # A feature that is gone stays at its typical value.
-    zeros = [_ZEROS.get(n, 0) if n in present else c for n, c in zip(old, centre, strict=True)]
-    biases = (biases + (np.array(zeros) - centre) @ weights).astype(np.float32)
+    names = _ORDER[: len(centre)]
+    neutral = centre - np.array([_ZEROS.get(name, 0) for name in names], np.float32)
+    biases = biases - neutral @ weights
     biases[0] += _SHIFT
-    network = Network(
-        features=Strings.of([*old, *_COUNTED_ALREADY]),
-        weights=np.pad(weights, [(0, len(_COUNTED_ALREADY)), (0, 0)]),
-        biases=biases,
-        output=output,
-        neutral=np.pad(centre - zeros, (0, len(_COUNTED_ALREADY))),
-    )
-    return network.reading(declared)
+    return translated(Network(Strings.of(names), weights, biases, output, neutral), declared)

@@ -47,6 +47,8 @@ class Candidates(Table):
     """With the entity's closest name."""
     has_conflicting_name: Array
     """None of the entity's names is the mention's, and one that is like it disagrees with it."""
+    is_main_name: Array
+    """The closest name is the one that the list gives first, and no alias."""
     named_sex: Array
     """1 where the entity's names are a woman's, -1 a man's, or else 0."""
     name_stems: Ragged[Array]
@@ -137,6 +139,7 @@ def shortlist(
         row=row[pair],
         comparison=closest.comparison[pair],
         has_conflicting_name=closest.has_conflicting_name[pair],
+        is_main_name=closest.is_main_name[pair],
         named_sex=stored.sexes(pairs[kept])[place],
         name_stems=stored.stems(pairs[kept])[place],
         antecedent=by_antecedent[pair],

@@ -19,6 +19,7 @@ class Closest(Table):
     comparison: Comparison
     closeness: Array
     has_conflicting_name: Array
+    is_main_name: Array
 
 
 class StoredNames:
@@ -34,6 +35,8 @@ class StoredNames:
         pair, place = stored.expand(entity)
         only_in = stored.values.only_in[place]
         is_visible = (only_in == 0) | (only_in != held_out[pair])
+        main = [self._numbers.get(name, -1) for name in kb.select(lambda e: e.name, rows).tolist()]
+        self._main = np.array(main, np.int64)[entity]
         self.visible = Ragged.from_owners(pair[is_visible], text[place[is_visible]], len(row))
         """The numbers of the names, with a row a pair."""
 
@@ -48,10 +51,11 @@ class StoredNames:
             for one, other in zip(left.tolist(), right.tolist(), strict=True)
         )
         closeness = comparison.closeness[trial]
-        best = np.flatnonzero(group_ranks(owners, -closeness) == 0)
+        is_main = own.values[worth] == self._main[pairs][owners]
+        best = np.flatnonzero(group_ranks(owners, -closeness, ~is_main) == 0)
         conflicts = (comparison.conflict & comparison.is_related)[trial]
         has_conflict = group_max(owners, conflicts, len(pairs))
-        return Closest(comparison[trial[best]], closeness[best], has_conflict)
+        return Closest(comparison[trial[best]], closeness[best], has_conflict, is_main[best])
 
     def sexes(self, pairs: Array) -> Array:
         """What most of each pair's names say, as `named_sex` does."""

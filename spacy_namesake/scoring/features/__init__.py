@@ -2,14 +2,16 @@
 
 from typing import Any
 
-from . import contexts, counts, facts, names
+from . import coherence, contexts, counts, facts, names, regions
 from .declaration import Feature
 
-OF_NAMES = (*names.FEATURES, counts.SHORT_FORM)
-"""They read `NameEvidence`. The others read `Evidence`."""
-OF_WORDS = (*counts.FEATURES, *facts.FEATURES, *contexts.OF_WORDS)
+OF_NAMES = (*names.FEATURES, counts.SHORT_FORM, counts.GIVEN)
+"""They read `NameEvidence`."""
+OF_WORDS = (*counts.FEATURES, *facts.FEATURES, *regions.FEATURES, *contexts.OF_WORDS)
+JOINT = (coherence.COHERENCE,)
+"""They read `JointEvidence`."""
 ENCODED = contexts.ENCODED
 """They need a pass of the encoder."""
 
-LEXICAL: tuple[Feature[Any], ...] = (*OF_NAMES, *OF_WORDS)
+LEXICAL: tuple[Feature[Any], ...] = (*OF_NAMES, *OF_WORDS, *JOINT)
 ALL: tuple[Feature[Any], ...] = (*LEXICAL, *ENCODED)

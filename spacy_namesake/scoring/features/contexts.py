@@ -11,9 +11,9 @@ from ...base.columns import Array
 from ...reading.terms import View, in_view
 from ..evidence import Evidence
 from .declaration import DOCUMENT, Feature
-from .facts import PEOPLE
+from .facts import COMPANY, DESCRIPTION
 
-WORDS, MEANING, DESCRIPTION = "nearby words", "meaning of the context", "description"
+WORDS, MEANING = "nearby words", "meaning of the context"
 
 NEUTRAL_WORDS, NEUTRAL_MEANING = 0.1, 0.08
 LIKENESS_STEP = 0.15
@@ -61,28 +61,25 @@ def _name_words(evidence: Evidence) -> Array:
 
 
 OF_WORDS: tuple[Feature[Evidence], ...] = (
-    _likeness("touching", WORDS, _words(View.TOUCHING), 0.1),
-    _likeness("nearby", WORDS, _words(View.NEARBY, NEUTRAL_WORDS), 0.3),
-    _likeness("capitalised", WORDS, _words(View.CAPITALISED), 0.4),
+    _likeness("touching", WORDS, _words(View.TOUCHING), 0.05),
+    _likeness("nearby", WORDS, _words(View.NEARBY, NEUTRAL_WORDS), 0.4),
+    _likeness("pooled capitalised", WORDS, _pooled(_words(View.CAPITALISED)), 0.3),
     _likeness("name words", WORDS, _name_words, 0.4),
-    Feature("years", "years", _words(View.YEARS), 0.6, 1),
     Feature("other years", "years", _unlike(View.YEARS), -1.0, -1),
-    _likeness("passage", DOCUMENT, _words(View.PASSAGE, NEUTRAL_WORDS), 0.6),
-    _likeness("pooled nearby", DOCUMENT, _pooled(_words(View.NEARBY, NEUTRAL_WORDS)), 0.3),
-    _likeness("company", PEOPLE, _words(View.COMPANY), 0.2),
-    Feature("same people involved", PEOPLE, _words(View.INVOLVED), 1.0, 1),
-    # The profile has the description too, so this gets a weight only from training.
-    _likeness("passage and description", DESCRIPTION, _described_words(View.PASSAGE), 0.0),
-    _likeness("static", MEANING, _meaning("static"), 0.15),
-    _likeness("pooled static", DOCUMENT, _pooled(_meaning("static")), 0.15),
+    _likeness("passage", DOCUMENT, _words(View.PASSAGE, NEUTRAL_WORDS), 0.5),
+    _likeness("company", COMPANY, _words(View.COMPANY), 0.05),
+    Feature("same people involved", COMPANY, _words(View.INVOLVED), 0.0, 1),
+    _likeness("passage and description", DESCRIPTION, _described_words(View.PASSAGE), 0.6),
+    _likeness("pooled static", MEANING, _pooled(_meaning("static")), 0.2),
 )
 
 ENCODED: tuple[Feature[Evidence], ...] = (
-    _likeness("context", MEANING, _meaning("context"), 0.4),
-    _likeness("pooled context", DOCUMENT, _pooled(_meaning("context")), 0.4),
+    _likeness("pooled context", MEANING, _pooled(_meaning("context")), 0.5),
+    # The more alike an entity's contexts are, the more like them a mention has to be.
+    Feature("cohesion", MEANING, lambda e: e.cohesion("context"), step=LIKENESS_STEP),
     # The first token of a description knows little but the name, so only mentions count.
-    _likeness("first token", MEANING, lambda e: e.nearest_likeness("first"), 0.0),
+    _likeness("first token", MEANING, lambda e: e.nearest_likeness("first"), 0.1),
     _likeness(
-        "meaning of the description", DESCRIPTION, lambda e: e.described_likeness("context"), 0.0
+        "meaning of the description", DESCRIPTION, lambda e: e.described_likeness("context"), 0.2
     ),
 )

@@ -8,26 +8,26 @@ from ...base.columns import Array, group_max
 from ...kb.examples import Source, is_self_labelled
 from ..evidence import Evidence, NameEvidence
 from .declaration import DOCUMENT, NAME, Feature
+from .name_measures import Kind, entity_kind
 
 POPULARITY, RIVALS, EXAMPLES = "popularity", "other bearers", "examples"
 
-# What an entity that was never seen counts as, beside rivals that were.
-_UNSEEN_USES, _UNSEEN_DOCUMENTS = 0.3, 0.5
+# The uses that an entity which was never seen counts as having, beside rivals that were.
+_UNSEEN_USES = 0.3
+# In bytes. Descriptions that are shorter than this are much alike.
+_SHORT_DESCRIPTION = 30
 
 
 def _share_of_the_name(evidence: Evidence) -> Array:
-    uses = evidence.uses
-    return np.log((uses / _UNSEEN_USES + 1) / (_all_uses(evidence) + 1))
+    all_uses = np.bincount(evidence.mention, evidence.uses)[evidence.mention]
+    return np.log((evidence.uses / _UNSEEN_USES + 1) / (all_uses + 1))
 
 
-def _all_uses(evidence: Evidence) -> Array:
-    return np.bincount(evidence.mention, evidence.uses)[evidence.mention]
-
-
-def _behind_the_first(evidence: Evidence, counts: Array) -> Array:
-    """The log of each count over the highest among the mention's contenders, and at most 0."""
-    most = group_max(evidence.mention, counts * evidence.is_contender, len(evidence.queries))
-    return np.log(counts / np.maximum(most[evidence.mention], counts))
+def _share_of_its_mentions(evidence: Evidence) -> Array:
+    """How often the entity is called so, less a half."""
+    profiles = evidence.profiles
+    mentions = profiles.total(profiles.column(attrgetter("count")))[evidence.profile]
+    return (evidence.uses + 0.1) / (mentions + 0.2) - 0.5
 
 
 def _popularity(evidence: Evidence) -> Array:
@@ -38,18 +38,12 @@ def _popularity(evidence: Evidence) -> Array:
     return (logs - mean).clip(max=3) * is_given * evidence.is_contender
 
 
-def _described_above_rivals(evidence: Evidence) -> Array:
-    """Where a list describes only some of a name's bearers, those are the ones that matter."""
-    is_listed = ~evidence.is_stranger
-    is_described = evidence.description >= 0
-    share = evidence.over_contenders(is_described) / evidence.over_contenders(is_listed).clip(1)
-    return (is_described - share) * is_listed * evidence.is_contender
-
-
-def _named_in_full(evidence: Evidence) -> Array:
-    profiles = evidence.profiles
-    documents = profiles.column(attrgetter("documents")) * (profiles.source == Source.NAMED)
-    return np.log1p(profiles.total(documents))[evidence.profile]
+def _length_of_the_description(evidence: Evidence) -> Array:
+    """A list says most of those who matter most. This is against the other contenders."""
+    lengths = evidence.kb.select(attrgetter("description"), evidence.row).lengths
+    logs, is_listed = np.log1p(lengths / _SHORT_DESCRIPTION), ~evidence.is_stranger
+    mean = evidence.over_contenders(logs) / evidence.over_contenders(is_listed).clip(1)
+    return (logs - mean) * is_listed * evidence.is_contender
 
 
 def _involved_in(evidence: Evidence) -> Array:
@@ -57,11 +51,6 @@ def _involved_in(evidence: Evidence) -> Array:
     profiles = evidence.profiles
     documents = profiles.column(attrgetter("weight")) * (profiles.source == Source.INVOLVED)
     return np.log1p(profiles.total(documents))[evidence.profile]
-
-
-def _doubtful_stranger(evidence: Evidence) -> Array:
-    """The log of the chance that a stranger who was only guessed at is there at all."""
-    return np.log(evidence.documents.clip(_UNSEEN_USES**2, 1)) * evidence.is_stranger
 
 
 def _is_well_known(evidence: Evidence) -> Array:
@@ -75,49 +64,43 @@ def _is_well_known(evidence: Evidence) -> Array:
     return (group_max(evidence.mention, known, len(share)) * share)[evidence.mention]
 
 
-def _rivals(evidence: Evidence) -> Array:
-    return np.bincount(evidence.mention)[evidence.mention] - 1
+def _is_short_form(evidence: NameEvidence) -> Array:
+    """A part of a name that is no organisation's, or a titled surname, with no antecedent."""
+    candidates = evidence.candidates
+    is_part = candidates.comparison.missing_word | candidates.traits.is_titled
+    is_part &= entity_kind(evidence) != Kind.ORGANIZATION
+    return is_part & ~candidates.traits.is_full_name & (candidates.antecedent.side == 0)
 
 
-SHORT_FORM: Feature[NameEvidence] = Feature(
-    "short form alone",
-    RIVALS,
-    lambda e: ~e.candidates.traits.is_full_name & (e.candidates.antecedent.side == 0),
+SHORT_FORM: Feature[NameEvidence] = Feature("short form alone", RIVALS, _is_short_form, 0.7)
+COMMON: Feature[Evidence] = Feature("common name", NAME, lambda e: e.commonness * ~e.is_stranger)
+OPEN_TO_STRANGERS = SHORT_FORM, COMMON
+"""Names that anybody may bear. Their weights also get the log odds that one is no stranger's."""
+GIVEN: Feature[NameEvidence] = Feature("given", RIVALS, lambda e: e.candidates.is_given, -1.2)
+"""A list that comes with a mention is made generously, and so says less than a name that fits."""
+
+SHARES: tuple[Feature[Evidence], ...] = (
+    Feature("share of the name", POPULARITY, _share_of_the_name, 0.0, 1),
+    Feature("share of mentions", NAME, _share_of_its_mentions, 0.0, 1),
 )
-"""Its weight holds the share of strangers among pseudo-labels, which are all short forms."""
-
-NO_MENTIONS: tuple[Feature[Evidence], ...] = (
-    Feature("description only", EXAMPLES, lambda e: e.has_context & (e.documents == 0)),
-    # With no context to compare, the name alone has to decide.
-    Feature("name only", EXAMPLES, lambda e: ~e.has_context, 1.0),
-)
+NAME_ONLY: Feature[Evidence] = Feature("name only", EXAMPLES, lambda e: ~e.has_context, 1.0)
+"""With no context to compare, the name alone has to decide."""
 WELL_KNOWN: Feature[Evidence] = Feature("well known", EXAMPLES, _is_well_known, -2.5)
 """The more examples a name's bearers have, the more like them their mentions are expected to be."""
 
 FEATURES: tuple[Feature[Evidence], ...] = (
-    Feature("share of the name", POPULARITY, _share_of_the_name, 0.5, 1),
-    Feature(
-        "share of documents",
-        POPULARITY,
-        lambda e: _behind_the_first(e, e.documents + _UNSEEN_DOCUMENTS),
-        0.4,
-        1,
-    ),
+    Feature("uses", POPULARITY, lambda e: np.log1p(e.uses), 0.6, 1),
+    *SHARES,
     Feature("documents", POPULARITY, lambda e: np.log(np.maximum(e.documents, 1))),
-    Feature("named in full", POPULARITY, _named_in_full),
-    Feature("involved in documents", POPULARITY, _involved_in, 1.0, 1),
-    Feature("described above rivals", POPULARITY, _described_above_rivals, 2.5, 1),
+    Feature("involved in documents", POPULARITY, _involved_in, 0.4, 1),
+    Feature("length of the description", POPULARITY, _length_of_the_description, 0.9, 1),
     Feature("popularity", POPULARITY, _popularity, 0.7, 1),
-    Feature("share of mentions", NAME, lambda e: (e.uses + 0.1) / (e.mentions + 0.2) - 0.5, 0.5, 1),
-    Feature("uses of the name", RIVALS, lambda e: np.log1p(_all_uses(e))),
-    Feature("candidates", RIVALS, lambda e: np.log1p(_rivals(e))),
-    Feature("no rival", RIVALS, lambda e: _rivals(e) == 0),
     Feature("known stranger", RIVALS, lambda e: e.is_stranger),
-    Feature("doubtful stranger", RIVALS, _doubtful_stranger, 1.0, 1),
-    Feature("described", EXAMPLES, lambda e: e.description >= 0),
-    *NO_MENTIONS,
+    COMMON,
+    # Such a name is too little, where the context could have agreed with the entity's.
+    Feature("common name, known context", NAME, lambda e: e.commonness * e.has_context, -2.4, -1),
+    NAME_ONLY,
     WELL_KNOWN,
-    Feature("scarcity", EXAMPLES, lambda e: 1 / np.maximum(e.documents, 1) - 1, is_noised=True),
     Feature(
         "repeats", DOCUMENT, lambda e: np.log(e.occurrences.repeats[e.mention]), is_noised=True
     ),

@@ -1,8 +1,10 @@
 """What a feature is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
+
+import numpy as np
 
 from ...base.columns import Array
 
@@ -28,3 +30,7 @@ class Feature(Generic[_E]):
     """The size of a notable change in it. Training moves all weights alike by this measure."""
     is_noised: bool = False
     """Whether training adds noise to it, since it could otherwise memorise names by its value."""
+
+
+def starting_weights(features: Sequence[Feature[Any]]) -> Array:
+    return np.array([feature.weight for feature in features], np.float32)

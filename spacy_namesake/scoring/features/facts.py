@@ -4,22 +4,22 @@ from operator import attrgetter
 
 import numpy as np
 
-from ...base.columns import Array, Ragged
-from ...names import parse_names
-from ...reading.terms import View, in_view
-from ...text.hashing import as_terms
+from ...base.attributes import PERSON
+from ...base.columns import Array
+from ...names.offices import offices_in, offices_of
 from ..evidence import Evidence
 from .declaration import Feature
 
-DATES, PEOPLE = "dates", "people of the document"
+DATES, COMPANY, DESCRIPTION = "dates", "people of the document", "description"
 
-# Few are written about by name before this age.
-_CHILDHOOD_YEARS = 16
+# Few are written about by name as children, and more and more up to their prime.
+_CHILDS_AGE, _PRIME_AGE = 10, 35
 # The dead are still written about, so that evidence grows by the log of such spans, and stops.
 _MOURNING_YEARS, _LONG_DEAD_YEARS = 3, 20
 # An entity's own dates outweigh the collection's once it has more documents than this.
 _PRIOR_DOCUMENTS = 1.5
 _LEAST_DENSITY = 0.003
+_SEASON_YEARS = 2
 
 
 def _year(evidence: Evidence) -> Array:
@@ -31,13 +31,13 @@ def _age(evidence: Evidence) -> Array:
     return _year(evidence) - evidence.listed("born")
 
 
-def _is_child(evidence: Evidence) -> Array:
-    # Only people have a childhood, and an entity with no type is most likely a person.
-    types = evidence.kb.select(attrgetter("type"), evidence.row)
-    is_young = (_age(evidence) >= -1) & (_age(evidence) < _CHILDHOOD_YEARS)
-    young = np.flatnonzero(is_young)
-    is_young[young] = [type in ("", "person") for type in types[young].tolist()]
-    return is_young
+def _youth(evidence: Evidence) -> Array:
+    # Only people have a youth, and an entity with no type is most likely a person.
+    youth = np.nan_to_num((_PRIME_AGE - _age(evidence)) / (_PRIME_AGE - _CHILDS_AGE)).clip(0, 1)
+    young = np.flatnonzero(youth)
+    types = evidence.kb.select(attrgetter("type"), evidence.row[young]).tolist()
+    youth[young] *= [type in ("", PERSON) for type in types]
+    return youth**2
 
 
 def _beyond(years: Array) -> Array:
@@ -50,63 +50,64 @@ def _dead(evidence: Evidence) -> Array:
     return _beyond(years / _MOURNING_YEARS)
 
 
-def _described_years(evidence: Evidence) -> tuple[Array, Array]:
-    """How long the document is before the description's first year, and after its last."""
+def _before_its_years(evidence: Evidence) -> Array:
+    return _beyond(evidence.listed("described_years")[:, 0] - _year(evidence))
+
+
+def _is_in_its_years(evidence: Evidence) -> Array:
+    """From the first year that the description gives to the last."""
     first, last = evidence.listed("described_years").T
-    return first - _year(evidence), _year(evidence) - last - 1
+    return (first <= _year(evidence)) & (_year(evidence) < last + 1)
 
 
-def _in_season(evidence: Evidence, years: float) -> Array:
+def _in_season(evidence: Evidence) -> Array:
     """The log of how much likelier the entity is about this date than at any."""
     year = _year(evidence)
     if not len(evidence.calendar) or np.isnan(year).all():
         return np.zeros(len(evidence))
     dates, date = np.unique(np.nan_to_num(year), return_inverse=True)
-    usual = np.exp(-np.abs(dates[:, None] - evidence.calendar) / years).mean(axis=1)
+    usual = np.exp(-np.abs(dates[:, None] - evidence.calendar) / _SEASON_YEARS).mean(axis=1)
     usual = usual.clip(_LEAST_DENSITY)[date]
     pair, member = evidence.read
     gaps = np.abs(evidence.profiles.column(lambda each: each.occurrence.year)[member] - year[pair])
     weights = evidence.profiles.column(attrgetter("documents"))[member] * ~np.isnan(gaps)
-    near = np.bincount(pair, weights * np.exp(-np.nan_to_num(gaps) / years), len(evidence))
+    near = np.bincount(pair, weights * np.exp(-np.nan_to_num(gaps) / _SEASON_YEARS), len(evidence))
     dated = np.bincount(pair, weights, len(evidence))
     return np.log((near / usual + _PRIOR_DOCUMENTS) / (dated + _PRIOR_DOCUMENTS))
 
 
-def _involved(evidence: Evidence, pair: Array, keys: Array) -> Array:
-    """Whether the document of each of these pairs involves the entity whose key is beside it."""
+def _office(evidence: Evidence) -> Array:
+    """1 where the description gives the office of the mention's title, and -1 where it does not."""
+    offices = [
+        offices_of(naming.titled) if (naming.title or naming.name.titles) and not given else None
+        for naming, given in zip(evidence.queries.namings, evidence.queries.given, strict=True)
+    ]
+    agreement = np.zeros(len(evidence))
+    pairs = np.flatnonzero(np.array([*map(bool, offices)], bool)[evidence.mention])
+    pairs = pairs[~evidence.is_stranger[pairs]]
+    entities = evidence.kb.listed(evidence.row[pairs])
+    for pair, entity in zip(pairs.tolist(), entities, strict=True):
+        if entity.description and entity.type in ("", PERSON):
+            own, (held, deputised) = offices[evidence.mention[pair]], offices_in(entity.description)
+            agreement[pair] = 1 if own & held else -own.isdisjoint(deputised)
+    return agreement
+
+
+def _is_involved(evidence: Evidence) -> Array:
     involves = evidence.occurrences.involves
-    owner, place = involves.expand(evidence.mention[pair])
-    return np.bincount(owner, involves.values[place] == keys[owner], len(pair)) > 0
-
-
-def _related(evidence: Evidence) -> Array:
-    """How many of the entity's relations the document involves or names, as a log."""
-    kb, related = evidence.kb, evidence.kb.select(attrgetter("related"), evidence.row)
-    if not len(related.values):
-        return np.zeros(len(evidence))
-    rows = kb.find_keys(related.values)
-    pair, known = related.owners, np.flatnonzero(rows >= 0)
-    distinct, place = np.unique(rows[known], return_inverse=True)
-    stored = kb.select(attrgetter("names"), distinct)
-    names = parse_names(stored.values.text.tolist())
-    terms = in_view(View.COMPANY, as_terms(np.c_[names.core, names.surname].ravel()))
-    owner, term = Ragged(2 * stored.offsets, terms).expand(place)
-    is_there = _involved(evidence, pair, related.values)
-    if len(owner):
-        is_named = evidence.bags[evidence.mention[pair[known[owner]]], terms[term]] > 0
-        is_there[known[owner[is_named]]] = True
-    return np.log1p(np.bincount(pair, is_there, len(evidence)))
+    pair, place = involves.expand(evidence.mention)
+    is_own = involves.values[place] == evidence.listed("key")[pair]
+    return np.bincount(pair, is_own, len(evidence)) > 0
 
 
 FEATURES: tuple[Feature[Evidence], ...] = (
     # A year of grace allows for dates that give only the year.
     Feature("unborn", DATES, lambda e: _age(e) < -1, -12.0, -1),
-    Feature("a child", DATES, _is_child, -2.5, -1),
+    Feature("young", DATES, _youth, -3.5, -1),
     Feature("dead", DATES, _dead, -1.0, -1),
-    Feature("before its years", DATES, lambda e: _beyond(_described_years(e)[0]), -0.7, -1),
-    Feature("after its years", DATES, lambda e: _beyond(_described_years(e)[1]), -0.2, -1),
-    Feature("named that season", DATES, lambda e: _in_season(e, 0.2), 0.5, 1),
-    Feature("named in those years", DATES, lambda e: _in_season(e, 2.0), 0.7, 1),
-    Feature("involved", PEOPLE, lambda e: _involved(e, np.arange(len(e)), e.listed("key")), 2.0),
-    Feature("related", PEOPLE, _related, 2.5, 1),
+    Feature("before its years", DATES, _before_its_years, -0.15, -1),
+    Feature("in its years", DATES, _is_in_its_years, 0.8, 1),
+    Feature("named in those years", DATES, _in_season, 1.0, 1),
+    Feature("office", DESCRIPTION, _office, 1.8, 1),
+    Feature("involved", COMPANY, _is_involved, 1.2),
 )

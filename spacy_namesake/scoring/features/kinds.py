@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...base.columns import Array, Strings
-from ...names.surroundings import Cue
+from ...names.surroundings import Cue, names_a_thing
 from ..evidence import NameEvidence
 from .declaration import KIND, Feature
 from .name_measures import (
@@ -13,7 +13,6 @@ from .name_measures import (
     entity_kind,
     has_cue,
     is_its_own,
-    is_one_word,
     label_kind,
     of_entities,
     shared,
@@ -38,6 +37,21 @@ def _is_other_kind(evidence: NameEvidence) -> Array:
     return conflicts * np.where(is_whole, IN_DOUBT, 1)
 
 
+def _is_defined_otherwise(evidence: NameEvidence) -> Array:
+    """The text says that a person is an album, a ship or a village.
+
+    An entity with no type is a person if it has a given name, and what is known of it is no thing.
+    """
+    candidates, is_thing = evidence.candidates, has_cue(evidence, Cue.THING)
+    is_person = entity_kind(evidence) == Kind.PERSON
+    if len(pairs := np.flatnonzero(is_thing & ~is_person & (candidates.named_sex != 0))):
+        entities = evidence.kb[candidates.row[pairs]]
+        is_known = (entities.documents > 0) | (entities.description.lengths > 0)
+        is_other = [names_a_thing(description) for description in entities.description.tolist()]
+        is_person[pairs] = is_known & (entities.type.lengths == 0) & ~np.array(is_other)
+    return is_thing & is_person
+
+
 @shared
 def _sex_agreement(evidence: NameEvidence) -> Array:
     """1 where a title agrees with the entity's sex, and -1 where not. Less, if that is a guess."""
@@ -52,11 +66,6 @@ def _sex_agreement(evidence: NameEvidence) -> Array:
     is_listed_so = candidates.comparison.same_name & ~candidates.comparison.other_title
     is_listed_so &= np.array([not n.title for n in evidence.namings], bool)[candidates.mention]
     return np.where(is_listed_so, agreement.clip(0), agreement)
-
-
-def _is_titled_surname(evidence: NameEvidence) -> Array:
-    candidates = evidence.candidates
-    return candidates.traits.is_titled & is_one_word(evidence) & candidates.comparison.missing_word
 
 
 def _may_be_no_name(evidence: NameEvidence) -> Array:
@@ -91,25 +100,21 @@ def _is_located(evidence: NameEvidence) -> Array:
 
 
 def _is_in_lower_case(evidence: NameEvidence) -> Array:
-    """Then "cover stories" is more likely a phrase than the album."""
     candidates = evidence.candidates
-    return candidates.traits.is_lower_case & candidates.comparison.fewer_capitals
+    is_lowered = candidates.traits.is_lower_case & candidates.comparison.fewer_capitals
+    return is_lowered & ~candidates.is_given
+
+
+def _is_no_name(evidence: NameEvidence) -> Array:
+    return np.maximum(_is_common_word(evidence), _is_place_or_date(evidence))
 
 
 FEATURES: tuple[Feature[NameEvidence], ...] = (
-    Feature("common word", KIND, _is_common_word, -6.5, -1, SMALL_STEP),
-    Feature("place or date", KIND, _is_place_or_date, -7.0, -1, SMALL_STEP),
+    Feature("common word", KIND, _is_no_name, -7.0, -1, SMALL_STEP),
     Feature("after a word of place", KIND, _is_located, -2.0, -1),
     Feature("in lower case", KIND, _is_in_lower_case, -1.0, -1),
     veto("another kind", KIND, _is_other_kind),
-    Feature("titled surname", KIND, _is_titled_surname, 0.5),
+    veto("defined as a thing", KIND, _is_defined_otherwise),
     Feature("title of its sex", KIND, lambda e: _sex_agreement(e) > 0, 0.4, 1),
-    veto("title of the other sex", KIND, lambda e: _sex_agreement(e) == -1),
-    Feature(
-        "title against its name",
-        KIND,
-        lambda e: np.isclose(_sex_agreement(e), -IN_DOUBT),
-        -5.0,
-        -1,
-    ),
+    veto("title of the other sex", KIND, lambda e: (-_sex_agreement(e)).clip(0)),
 )

@@ -6,20 +6,24 @@ from ...base.columns import Array
 from ...names.surroundings import Cue
 from ..evidence import NameEvidence
 from .declaration import DOCUMENT, Feature
-from .name_measures import SMALL_STEP, Kind, entity_kind, has_antecedent, has_cue, is_its_own, veto
+from .name_measures import (
+    IN_DOUBT,
+    SMALL_STEP,
+    Kind,
+    entity_kind,
+    has_antecedent,
+    has_cue,
+    is_its_own,
+    veto,
+)
 
 
-def _abbreviates(evidence: NameEvidence, side: int) -> Array:
-    candidates = evidence.candidates
-    return (candidates.antecedent.side == side) & candidates.traits.is_abbreviated
+def _abbreviates_it(evidence: NameEvidence) -> Array:
+    return (evidence.candidates.antecedent.side > 0) & evidence.candidates.traits.is_abbreviated
 
 
-def _adds_given_name(evidence: NameEvidence) -> Array:
-    return evidence.candidates.antecedent.adds_given_name
-
-
-def _may_be_its_own(evidence: NameEvidence) -> Array:
-    return has_antecedent(evidence, 1) & ~is_its_own(evidence)
+def _is_short_for_it(evidence: NameEvidence) -> Array:
+    return has_antecedent(evidence, 1) * np.where(is_its_own(evidence), 1, IN_DOUBT)
 
 
 def _is_anothers(evidence: NameEvidence) -> Array:
@@ -31,16 +35,15 @@ def _is_anothers(evidence: NameEvidence) -> Array:
 
 
 def _may_be_anothers(evidence: NameEvidence) -> Array:
-    return has_antecedent(evidence, -1) & ~_is_anothers(evidence) & ~_adds_given_name(evidence)
+    """Michael Jordan may well be the entity that is known only as Jordan."""
+    is_open = has_antecedent(evidence, -1) & ~_is_anothers(evidence)
+    return is_open * np.where(evidence.candidates.antecedent.adds_given_name, IN_DOUBT, 1)
 
 
 FEATURES: tuple[Feature[NameEvidence], ...] = (
     # A short form also gets its antecedent's rarity, so it has about the odds of the full name.
-    Feature("short for its name", DOCUMENT, is_its_own, 2.0, 1),
-    Feature("perhaps short for its name", DOCUMENT, _may_be_its_own, 1.0, 1),
+    Feature("short for its name", DOCUMENT, _is_short_for_it, 2.0, 1),
     veto("short for another name", DOCUMENT, _is_anothers),
     Feature("perhaps short for another", DOCUMENT, _may_be_anothers, -3.0, -1, SMALL_STEP),
-    Feature("short for an unknown name", DOCUMENT, _adds_given_name, -1.0),
-    Feature("abbreviates its name", DOCUMENT, lambda e: _abbreviates(e, 1), 4.5, 1),
-    Feature("abbreviates another name", DOCUMENT, lambda e: _abbreviates(e, -1), -1.0, -1),
+    Feature("abbreviates its name", DOCUMENT, _abbreviates_it, 4.5, 1),
 )
