@@ -84,11 +84,13 @@ def _office(evidence: Evidence) -> Array:
     ]
     agreement = np.zeros(len(evidence))
     pairs = np.flatnonzero(np.array([*map(bool, offices)], bool)[evidence.mention])
-    pairs = pairs[~evidence.is_stranger[pairs]]
-    entities = evidence.kb.listed(evidence.row[pairs])
-    for pair, entity in zip(pairs.tolist(), entities, strict=True):
-        if entity.description and entity.type in ("", PERSON):
-            own, (held, deputised) = offices[evidence.mention[pair]], offices_in(entity.description)
+    texts, types = (
+        evidence.kb.select(attrgetter(column), evidence.row[pairs]).tolist()
+        for column in ("description", "type")
+    )
+    for pair, description, type in zip(pairs.tolist(), texts, types, strict=True):
+        if description and type in ("", PERSON):
+            own, (held, deputised) = offices[evidence.mention[pair]], offices_in(description)
             agreement[pair] = 1 if own & held else -own.isdisjoint(deputised)
     return agreement
 

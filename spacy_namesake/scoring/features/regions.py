@@ -37,13 +37,16 @@ def _may_be_places(kb: KnowledgeBase, rows: Array) -> Array:
     """An entity with no type may be one, unless it has a person's name and no coordinates."""
     types = kb.select(attrgetter("type"), rows).tolist()
     are_placed = (~np.isnan(kb.select(attrgetter("position"), rows)[:, 0])).tolist()
-    names = map(parse_name, kb.titles(rows))
-    return np.array(
-        [
-            type == PLACE if type else is_placed or not (name.is_full and is_personal(name))
-            for type, is_placed, name in zip(types, are_placed, names, strict=True)
-        ]
-    )
+    described, related = (kb.select(attrgetter(c), rows) for c in ("description", "related"))
+    facts = described.lengths + related.lengths
+
+    def may_be(type: str, is_placed: bool, title: str, has_facts: bool) -> bool:
+        if not (has_facts or "," in title or "(" in title):  # Nothing says where it is.
+            return False
+        name = parse_name(title)
+        return type == PLACE if type else is_placed or not (name.is_full and is_personal(name))
+
+    return np.fromiter(map(may_be, types, are_placed, kb.titles(rows), facts > 0), bool)
 
 
 def _agreement(evidence: Evidence) -> Array:
