@@ -296,7 +296,8 @@ class NamesakeLinker(BatchPipe):
             return link
         if span.kb_id_ == NIL:
             # Another linker's doubts say more than that this one has never heard the name.
-            return None if owner and link.reason == Reason.NO_CANDIDATE else link
+            is_unheard = not link.candidates or link.reason == Reason.NO_CANDIDATE
+            return None if owner and is_unheard else link
         return None if owner else Link(span.kb_id_, None, Reason.KEPT)
 
 
