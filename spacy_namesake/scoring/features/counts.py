@@ -30,20 +30,23 @@ def _share_of_its_mentions(evidence: Evidence) -> Array:
     return (evidence.uses + 0.1) / (mentions + 0.2) - 0.5
 
 
+def _above_contenders(evidence: Evidence, values: Array, is_known: Array) -> Array:
+    """A contender's value less the mean of those that are known. The others' must be 0."""
+    mean = evidence.over_contenders(values) / evidence.over_contenders(is_known).clip(1)
+    return (values - mean) * is_known * evidence.is_contender
+
+
 def _popularity(evidence: Evidence) -> Array:
     """Against the contenders that have one, so that its unit does not matter."""
     logs = np.log1p(evidence.listed("popularity"))
-    is_given, logs = ~np.isnan(logs), np.nan_to_num(logs)
-    mean = evidence.over_contenders(logs) / evidence.over_contenders(is_given).clip(1)
-    return (logs - mean).clip(max=3) * is_given * evidence.is_contender
+    return _above_contenders(evidence, np.nan_to_num(logs), ~np.isnan(logs)).clip(max=3)
 
 
 def _length_of_the_description(evidence: Evidence) -> Array:
-    """A list says most of those who matter most. This is against the other contenders."""
+    """A list says most of those who matter most."""
     lengths = evidence.kb.select(attrgetter("description"), evidence.row).lengths
-    logs, is_listed = np.log1p(lengths / _SHORT_DESCRIPTION), ~evidence.is_stranger
-    mean = evidence.over_contenders(logs) / evidence.over_contenders(is_listed).clip(1)
-    return (logs - mean) * is_listed * evidence.is_contender
+    logs = np.log1p(lengths / _SHORT_DESCRIPTION)
+    return _above_contenders(evidence, logs, ~evidence.is_stranger)
 
 
 def _involved_in(evidence: Evidence) -> Array:
@@ -83,8 +86,6 @@ SHARES: tuple[Feature[Evidence], ...] = (
     Feature("share of the name", POPULARITY, _share_of_the_name, 0.0, 1),
     Feature("share of mentions", NAME, _share_of_its_mentions, 0.0, 1),
 )
-NAME_ONLY: Feature[Evidence] = Feature("name only", EXAMPLES, lambda e: ~e.has_context, 1.0)
-"""With no context to compare, the name alone has to decide."""
 WELL_KNOWN: Feature[Evidence] = Feature("well known", EXAMPLES, _is_well_known, -2.5)
 """The more examples a name's bearers have, the more like them their mentions are expected to be."""
 
@@ -99,7 +100,8 @@ FEATURES: tuple[Feature[Evidence], ...] = (
     COMMON,
     # Such a name is too little, where the context could have agreed with the entity's.
     Feature("common name, known context", NAME, lambda e: e.commonness * e.has_context, -2.4, -1),
-    NAME_ONLY,
+    # With no context to compare, the name alone has to decide.
+    Feature("name only", EXAMPLES, lambda e: ~e.has_context, 1.0),
     WELL_KNOWN,
     Feature(
         "repeats", DOCUMENT, lambda e: np.log(e.occurrences.repeats[e.mention]), is_noised=True

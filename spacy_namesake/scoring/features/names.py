@@ -25,7 +25,7 @@ from .name_measures import (
     veto,
 )
 
-# Rarities that are no evidence either way: those of "David Price", and of "Palmer".
+# Rarities that are no evidence either way, for a full name and for one word.
 _USUAL_FULL_NAME, _USUAL_WORD = 4.8, 3.0
 # The rarities from which a full name is common, and beyond which the lists cannot tell.
 _COMMON, _RAREST = 4.4, 8.2
@@ -59,7 +59,7 @@ def _is_another_name(evidence: NameEvidence) -> Array:
     return is_contrary | evidence.candidates.is_look_alike
 
 
-def _is_anothers_name(evidence: NameEvidence) -> Array:
+def _another_bears_it_better(evidence: NameEvidence) -> Array:
     """It is the entity's alias and another's main name, or a part of its name and all of another's.
 
     A surname alone is no more one person's for being all that the list gives.
@@ -173,7 +173,7 @@ FEATURES: tuple[Feature[NameEvidence], ...] = (
     _compared("acronym", 1.5),
     Feature("all of its name", NAME, _own_word, 1.2),
     Feature("other spelling", NAME, _is_respelt, -1.2),
-    Feature("another bears it better", NAME, _is_anothers_name, -2.0, -1),
+    Feature("another bears it better", NAME, _another_bears_it_better, -2.0, -1),
     Feature("less usual part", NAME, _is_less_usual_part, -2.2, -1),
     Feature("missing_last_word", NAME, _lacks_the_surname, -4.0),
     Feature("no_word_shared", NAME, lambda e: e.candidates.comparison.no_word_shared, -2.5),
